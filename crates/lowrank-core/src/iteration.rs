@@ -1,0 +1,85 @@
+use std::ops::ControlFlow;
+
+use crate::{InputError, Report, Stop, check};
+
+/// An algorithm that improves its state a round at a time.
+pub trait Iteration {
+    /// What a round can fail with.
+    type Error: From<InputError>;
+
+    /// Runs one round and returns the residual that the tolerance applies to.
+    fn round(&mut self) -> Result<f64, Self::Error>;
+
+    /// The value of the function being minimised, at the present state.
+    fn objective(&self) -> Result<f64, Self::Error>;
+}
+
+/// What an [`Observer`] sees after each round.
+pub struct Progress<'a> {
+    /// The round just finished, counting from 1.
+    pub round: usize,
+    /// The measure that the tolerance applies to.
+    pub residual: f64,
+    objective: &'a dyn Fn() -> Option<f64>,
+}
+
+impl Progress<'_> {
+    /// The objective, unless computing it fails. It can cost as much as a round, so it is
+    /// computed only on request.
+    pub fn objective(&self) -> Option<f64> {
+        (self.objective)()
+    }
+}
+
+/// A closure that is called after each round, and returns `Break` to cancel.
+pub trait Observer: FnMut(&Progress<'_>) -> ControlFlow<()> {}
+
+impl<F: FnMut(&Progress<'_>) -> ControlFlow<()>> Observer for F {}
+
+/// The observer that lets a solver run to its end.
+pub fn unobserved(_: &Progress<'_>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+/// When an [`Iteration`] ends.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Stopping {
+    /// It has converged once its residual is below this.
+    pub tolerance: f64,
+    /// It gives up after this many rounds.
+    pub max_rounds: usize,
+}
+
+impl Stopping {
+    /// Requires a positive tolerance and at least one round.
+    pub fn check(&self) -> Result<(), InputError> {
+        check::positive("the tolerance", self.tolerance)?;
+        check::count("the limit on rounds", self.max_rounds)
+    }
+
+    /// Runs `state` until it converges, runs out of rounds or is cancelled.
+    pub fn iterate<I: Iteration>(
+        &self,
+        state: &mut I,
+        mut observer: impl Observer,
+    ) -> Result<Report, I::Error> {
+        self.check()?;
+        let mut round = 0;
+        loop {
+            round += 1;
+            let residual = state.round()?;
+            let objective = &|| state.objective().ok();
+            let verdict = observer(&Progress { round, residual, objective });
+            let stop = if residual < self.tolerance {
+                Stop::Converged
+            } else if verdict.is_break() {
+                Stop::Cancelled
+            } else if round == self.max_rounds {
+                Stop::RoundLimit
+            } else {
+                continue;
+            };
+            return Ok(Report { rounds: round, stop, residual, objective: state.objective()? });
+        }
+    }
+}

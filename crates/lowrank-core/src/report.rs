@@ -1,0 +1,74 @@
+use std::fmt;
+
+/// Why a solver stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// The residual fell below the tolerance.
+    Converged,
+    /// The rounds ran out first.
+    RoundLimit,
+    /// The observer asked to stop.
+    Cancelled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Converged => "converged",
+            Self::RoundLimit => "ran out of rounds",
+            Self::Cancelled => "was cancelled",
+        })
+    }
+}
+
+/// How an iterative solver ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Report {
+    /// The rounds that it ran.
+    pub rounds: usize,
+    /// Why it stopped.
+    pub stop: Stop,
+    /// The last value of the measure that the tolerance applies to.
+    pub residual: f64,
+    /// The last value of the function being minimised.
+    pub objective: f64,
+}
+
+/// A solver stopped before it converged.
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[error("the solver {} at round {}, with a residual of {:.2e}", .0.stop, .0.rounds, .0.residual)]
+pub struct Unfinished(pub Report);
+
+/// The outcome of a solver, which may not have converged. The caller has to say whether a
+/// partial answer will do.
+#[derive(Debug, Clone)]
+#[must_use = "the solver may not have converged"]
+pub struct Run<Model> {
+    model: Model,
+    report: Report,
+}
+
+impl<Model> Run<Model> {
+    /// Pairs an answer with the report of how it was reached.
+    pub fn new(model: Model, report: Report) -> Self {
+        Self { model, report }
+    }
+
+    /// How the solver ended.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The answer, if the solver converged.
+    pub fn converged(self) -> Result<Model, Unfinished> {
+        match self.report.stop {
+            Stop::Converged => Ok(self.model),
+            Stop::RoundLimit | Stop::Cancelled => Err(Unfinished(self.report)),
+        }
+    }
+
+    /// The answer as it stood after the last round, converged or not.
+    pub fn partial(self) -> Model {
+        self.model
+    }
+}

@@ -1,0 +1,131 @@
+//! Products on faer.
+//!
+//! A large product is cut into panels for `rayon::join`, not handed to faer's own threads. So it
+//! nests inside a caller's parallel loop, where a thread that falls idle takes over a panel. The
+//! cuts depend on the pool's size alone, which keeps the rounding repeatable.
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::reborrow::ReborrowMut;
+use faer::traits::RealField;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+use lowrank_core::Real;
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+
+use super::views::{readable, writable};
+use crate::operand::{Operand, Structure};
+
+/// A panel of fewer multiplications takes less time than waking a thread.
+const MIN_PANEL_WORK: usize = 2_000_000;
+
+#[derive(Clone, Copy)]
+struct Factor<'a, T>(MatRef<'a, T>, BlockStructure);
+
+impl<'a, T: Real> Factor<'a, T> {
+    fn new(operand: Operand<'a, T>) -> Self {
+        let stored = readable(operand.stored);
+        let structure = match operand.structure {
+            Structure::Dense => BlockStructure::Rectangular,
+            Structure::Lower => BlockStructure::TriangularLower,
+            Structure::Upper => BlockStructure::TriangularUpper,
+        };
+        Self(if operand.is_transposed { stored.transpose() } else { stored }, structure)
+    }
+
+    fn dense(matrix: MatRef<'a, T>) -> Self {
+        Self(matrix, BlockStructure::Rectangular)
+    }
+}
+
+fn panel_count(work: usize) -> usize {
+    match work / MIN_PANEL_WORK {
+        0 | 1 => 1,
+        most => most.min(rayon::current_num_threads()),
+    }
+}
+
+pub fn multiply<T: Real + RealField>(
+    out: DMatrixViewMut<'_, T>,
+    write: Accum,
+    scale: T,
+    a: Operand<'_, T>,
+    b: Operand<'_, T>,
+) {
+    let panels = panel_count(out.len().saturating_mul(a.shape().1));
+    multiply_panels(writable(out), write, scale, Factor::new(a), Factor::new(b), panels);
+}
+
+fn multiply_panels<T: Real + RealField>(
+    out: MatMut<'_, T>,
+    write: Accum,
+    scale: T,
+    a: Factor<'_, T>,
+    b: Factor<'_, T>,
+    panels: usize,
+) {
+    let (first, second) = (panels / 2, panels - panels / 2);
+    let (rows, columns) = out.shape();
+    let part = |out, a, b, panels| multiply_panels(out, write, scale, a, b, panels);
+    if panels > 1 && a.1.is_dense() && (rows >= columns || !b.1.is_dense()) {
+        let cut = rows * first / panels;
+        let ((top, bottom), (a_top, a_bottom)) = (out.split_at_row_mut(cut), a.0.split_at_row(cut));
+        rayon::join(
+            || part(top, Factor::dense(a_top), b, first),
+            || part(bottom, Factor::dense(a_bottom), b, second),
+        );
+    } else if panels > 1 && b.1.is_dense() {
+        let cut = columns * first / panels;
+        let ((left, right), (b_left, b_right)) = (out.split_at_col_mut(cut), b.0.split_at_col(cut));
+        rayon::join(
+            || part(left, a, Factor::dense(b_left), first),
+            || part(right, a, Factor::dense(b_right), second),
+        );
+    } else {
+        let whole = BlockStructure::Rectangular;
+        triangular::matmul(out, whole, write, a.0, a.1, b.0, b.1, scale, Par::Seq);
+    }
+}
+
+pub fn gram<T: Real + RealField>(a: Operand<'_, T>) -> DMatrix<T> {
+    let (depth, order) = a.shape();
+    let mut out = DMatrix::zeros(order, order);
+    let panels = panel_count(out.len().saturating_mul(depth) / 2);
+    lower_gram(writable(&mut out), Factor::new(a).0, panels);
+    out.fill_upper_triangle_with_lower_triangle();
+    out
+}
+
+fn lower_gram<T: Real + RealField>(mut out: MatMut<'_, T>, a: MatRef<'_, T>, panels: usize) {
+    let (first, second) = (panels / 2, panels - panels / 2);
+    let (depth, order) = a.shape();
+    if panels == 1 {
+        let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        let (write, one) = (Accum::Replace, T::one());
+        triangular::matmul(out, lower, write, a.transpose(), whole, a, whole, one, Par::Seq);
+    } else if depth >= 16 * order {
+        // The output is small, so each thread reads its own share of the input.
+        let (top, bottom) = a.split_at_row(depth * first / panels);
+        let mut rest = Mat::zeros(order, order);
+        rayon::join(
+            || lower_gram(out.rb_mut(), top, first),
+            || lower_gram(rest.as_mut(), bottom, second),
+        );
+        out += rest;
+    } else {
+        // The two triangles on the diagonal are as much work as the square below them.
+        let half = order / 2;
+        let (left, right) = a.split_at_col(half);
+        let (top, _, square, bottom) = out.split_at_mut(half, half);
+        let (right_t, left_factor) = (Factor::dense(right.transpose()), Factor::dense(left));
+        rayon::join(
+            || (lower_gram(top, left, first), lower_gram(bottom, right, first)),
+            || multiply_panels(square, Accum::Replace, T::one(), right_t, left_factor, second),
+        );
+    }
+}
+
+pub fn invert_lower<T: Real + RealField>(lower: DMatrixView<'_, T>) -> DMatrix<T> {
+    let mut inverse = DMatrix::zeros(lower.nrows(), lower.nrows());
+    invert_lower_triangular(writable(&mut inverse), readable(lower), Par::Seq);
+    inverse
+}

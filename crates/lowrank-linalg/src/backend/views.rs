@@ -1,0 +1,20 @@
+//! nalgebra's views as faer's, without a copy.
+
+#![allow(unsafe_code, reason = "a strided view cannot be borrowed as a slice")]
+
+use faer::{MatMut, MatRef};
+use nalgebra::{DMatrixView, DMatrixViewMut, Scalar};
+
+pub fn readable<'a, T: Scalar>(view: impl Into<DMatrixView<'a, T>>) -> MatRef<'a, T> {
+    let view = view.into();
+    let ((rows, columns), stride) = (view.shape(), view.strides().1 as isize);
+    // SAFETY: the pointer, shape and strides describe the entries that `view` borrows for 'a.
+    unsafe { MatRef::from_raw_parts(view.as_ptr(), rows, columns, 1, stride) }
+}
+
+pub fn writable<'a, T: Scalar>(view: impl Into<DMatrixViewMut<'a, T>>) -> MatMut<'a, T> {
+    let mut view = view.into();
+    let ((rows, columns), stride) = (view.shape(), view.strides().1 as isize);
+    // SAFETY: as above. `view` borrows its entries exclusively, and is consumed here.
+    unsafe { MatMut::from_raw_parts_mut(view.as_mut_ptr(), rows, columns, 1, stride) }
+}

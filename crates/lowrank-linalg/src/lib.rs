@@ -1,0 +1,35 @@
+//! Dense matrix kernels on nalgebra views.
+//!
+//! Products always run on faer. So do the decompositions, unless the feature `lapack` hands them
+//! to the system's LAPACK. Large kernels use the threads of the current rayon pool.
+//!
+//! ```
+//! use lowrank_linalg::{polar, product, transposed};
+//! use nalgebra::DMatrix;
+//!
+//! let matrix = DMatrix::from_row_slice(3, 2, &[2.0, 1.0, 0.0, 3.0, 1.0, 1.0]);
+//! let basis = polar(&matrix)?;
+//! assert!(product(transposed(&basis), &basis)?.is_identity(1e-12));
+//! # Ok::<(), lowrank_linalg::Error>(())
+//! ```
+
+mod backend;
+mod columns;
+mod decompose;
+mod error;
+mod operand;
+mod polar;
+mod product;
+mod slices;
+mod spectrum;
+
+pub use columns::{centred, column_mean, join_columns, scale_columns, scale_rows, unit_columns};
+pub use decompose::{
+    Eigen, Qr, Svd, cholesky, eigh, invert_lower, invert_positive_definite, qr, qr_triangle, svd,
+};
+pub use error::Error;
+pub use operand::{Operand, lower_triangle, transposed};
+pub use polar::polar;
+pub use product::{add_product, gram, product, product_into};
+pub use slices::{add_scaled, dot, frobenius_norm, largest_entry, row_lengths, vectorised};
+pub use spectrum::{ShortGram, Spectrum, leading_svd};

@@ -1,0 +1,169 @@
+//! Singular values from the Gram matrix of the short side.
+//!
+//! That is several times cheaper than an SVD, but it squares the condition number: a value `s`
+//! is off by about `eps s1^2 / s`. Where that is too much, the work falls back on QR and the SVD.
+
+use lowrank_core::{Real, check};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, DVector};
+
+use crate::decompose::near_unit_size;
+use crate::slices::is_moderate;
+use crate::{
+    Error, Operand, Svd, cholesky, eigh, gram, product, product_into, qr_triangle, scale_columns,
+    svd, transposed,
+};
+
+/// `A'A` of a tall matrix, or `A A'` of a wide one.
+#[derive(Debug, Clone)]
+pub struct ShortGram<'a, T: Real> {
+    matrix: DMatrixView<'a, T>,
+    /// The Gram matrix of `A / scale`.
+    gram: DMatrix<T>,
+    scale: T,
+}
+
+impl<'a, T: Real> ShortGram<'a, T> {
+    /// Forms the Gram matrix. Refuses an empty matrix, NaN and infinity.
+    pub fn new(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Self, Error> {
+        let matrix = matrix.into();
+        check::not_empty("the matrix", matrix)?;
+        let plain = gram(upright(matrix));
+        // A bad entry reaches the trace, so the usual case needs no pass of its own.
+        if is_moderate(plain.trace()) {
+            return Ok(Self { matrix, gram: plain, scale: T::one() });
+        }
+        let (scaled, scale) = near_unit_size(matrix)?;
+        Ok(Self { matrix, gram: gram(upright(scaled.as_view())), scale })
+    }
+
+    /// Whether every singular value is below `bound`. Far cheaper than finding them.
+    pub fn is_below(&self, bound: T) -> bool {
+        let square = (bound / self.scale).powi(2);
+        if self.gram.trace() < square {
+            return true;
+        }
+        let diagonal = self.gram.diagonal();
+        diagonal.max() < square && {
+            let mut margin = -&self.gram;
+            margin.set_diagonal(&diagonal.map(|entry| square - entry));
+            cholesky(&margin).is_ok()
+        }
+    }
+
+    /// The singular values. Those above `floor` are right to within `tolerance` times the largest.
+    pub fn spectrum(self, floor: T, tolerance: T) -> Result<Spectrum<'a, T>, Error> {
+        let estimate = self.estimate()?;
+        let weakest = floor.max(estimate.values.min());
+        if T::EPSILON * estimate.values[0] <= tolerance * weakest {
+            Ok(estimate)
+        } else {
+            Spectrum::exact(self.matrix)
+        }
+    }
+
+    pub(crate) fn estimate(&self) -> Result<Spectrum<'a, T>, Error> {
+        let eigen = eigh(&self.gram)?;
+        let values = eigen.values.map(|square| square.max(T::zero()).sqrt() * self.scale);
+        Ok(Spectrum { matrix: self.matrix, values, vectors: eigen.vectors })
+    }
+}
+
+/// A matrix with its singular values and the singular vectors of its short side.
+#[derive(Debug, Clone)]
+pub struct Spectrum<'a, T: Real> {
+    matrix: DMatrixView<'a, T>,
+    pub(crate) values: DVector<T>,
+    pub(crate) vectors: DMatrix<T>,
+}
+
+impl<'a, T: Real> Spectrum<'a, T> {
+    /// The spectrum to working precision, by QR and the SVD of its triangle.
+    pub fn exact(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Self, Error> {
+        let matrix = matrix.into();
+        check::data("the matrix", matrix)?;
+        let triangle =
+            if is_tall(matrix) { qr_triangle(matrix) } else { qr_triangle(&matrix.transpose()) };
+        let Svd { values, right, .. } = svd(&triangle?)?;
+        Ok(Self { matrix, values, vectors: right })
+    }
+
+    /// The singular values, largest first.
+    pub fn values(&self) -> &[T] {
+        self.values.as_slice()
+    }
+
+    /// Writes the matrix that has the same singular vectors, these leading singular `values`, and
+    /// zeros for the rest. No value may exceed the one that it replaces.
+    pub fn shrink_into<'o>(
+        &self,
+        values: &[T],
+        out: impl Into<DMatrixViewMut<'o, T>>,
+    ) -> Result<(), Error> {
+        // A V diag(new / old) V' is H H' applied to A, with H = V sqrt(diag(new / old)).
+        let ratios = values
+            .iter()
+            .zip(&self.values)
+            .map(|(&new, &old)| if old > T::zero() { (new / old).sqrt() } else { T::zero() });
+        let half = scale_columns(self.leading_vectors(values.len()), ratios);
+        if 2 * half.ncols() > half.nrows() {
+            return apply_on_short_side(self.matrix, &gram(transposed(&half)), out.into());
+        }
+        let long = product(upright(self.matrix), &half)?;
+        let (left, right) = if is_tall(self.matrix) { (&long, &half) } else { (&half, &long) };
+        product_into(out, left, transposed(right))
+    }
+
+    /// The leading `rank` terms of the SVD, whose values must all be above zero.
+    pub fn to_svd(&self, rank: usize) -> Result<Svd<T>, Error> {
+        let right = self.leading_vectors(rank);
+        let values = self.values.rows(0, right.ncols()).into_owned();
+        let inverse = scale_columns(right.clone(), values.iter().map(|value| value.recip()));
+        let found = Svd { left: product(upright(self.matrix), &inverse)?, values, right };
+        Ok(if is_tall(self.matrix) { found } else { found.transposed() })
+    }
+
+    fn leading_vectors(&self, count: usize) -> DMatrix<T> {
+        let (order, count) = (self.vectors.nrows(), count.min(self.vectors.ncols()));
+        DMatrix::from_vec(order, count, self.vectors.as_slice()[..order * count].to_vec())
+    }
+}
+
+/// The leading `rank` terms of the SVD, or fewer where the numerical rank is lower. The vectors
+/// are orthonormal to at least half the working digits. No square of the long side is formed.
+pub fn leading_svd<'a, T: Real>(
+    matrix: impl Into<DMatrixView<'a, T>>,
+    rank: usize,
+) -> Result<Svd<T>, Error> {
+    let matrix = matrix.into();
+    let estimate = ShortGram::new(matrix)?.estimate()?;
+    let reliable = estimate.values[0] * T::EPSILON.sqrt().sqrt();
+    if estimate.values.iter().take(rank).all(|&value| value > reliable) {
+        return estimate.to_svd(rank);
+    }
+    let exact = svd(matrix)?;
+    let noise = exact.values[0] * T::EPSILON * T::of(matrix.nrows().max(matrix.ncols()) as f64);
+    let numerical_rank = exact.values.iter().take_while(|&&value| value > noise).count();
+    Ok(exact.truncated(rank.min(numerical_rank)))
+}
+
+fn is_tall<T: Real>(matrix: DMatrixView<'_, T>) -> bool {
+    matrix.nrows() >= matrix.ncols()
+}
+
+/// The matrix or its transpose, whichever is tall.
+pub(crate) fn upright<T: Real>(matrix: DMatrixView<'_, T>) -> Operand<'_, T> {
+    if is_tall(matrix) { matrix.into() } else { transposed(matrix) }
+}
+
+/// `out = A S` for a tall `A`, and `S A` for a wide one.
+pub(crate) fn apply_on_short_side<T: Real>(
+    matrix: DMatrixView<'_, T>,
+    symmetric: &DMatrix<T>,
+    out: DMatrixViewMut<'_, T>,
+) -> Result<(), Error> {
+    if is_tall(matrix) {
+        product_into(out, matrix, symmetric)
+    } else {
+        product_into(out, symmetric, matrix)
+    }
+}
