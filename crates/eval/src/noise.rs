@@ -1,0 +1,37 @@
+use lowrank_core::check;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::Error;
+
+/// Noise that turns each pixel, with a given chance, to black or to white.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SaltAndPepper {
+    /// The share of pixels that are hit, from 0 to 1.
+    pub density: f64,
+}
+
+impl SaltAndPepper {
+    /// Corrupts images whose pixels run from 0 to 1.
+    pub fn apply<'a>(
+        self,
+        images: impl IntoIterator<Item = &'a mut [f32]>,
+        seed: u64,
+    ) -> Result<(), Error> {
+        let in_range = (0.0..=1.0).contains(&self.density);
+        check::parameter("the noise's density", self.density, "from 0 to 1", in_range)?;
+        if self.density == 0.0 {
+            return Ok(());
+        }
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        // Splits draw from stream 0 of the same seed.
+        rng.set_stream(1);
+        for pixel in images.into_iter().flatten() {
+            let draw = f64::from(rng.random::<f32>());
+            if draw < self.density {
+                *pixel = f32::from(draw < self.density / 2.0);
+            }
+        }
+        Ok(())
+    }
+}

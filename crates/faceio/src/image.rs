@@ -1,0 +1,117 @@
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader};
+
+use crate::error::At;
+use crate::{Cause, Error, Size, resize, write_atomically};
+
+/// A grey image. Its pixels run row by row, from 0 for black to 1 for white.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Image {
+    size: Size,
+    pixels: Vec<f32>,
+}
+
+impl Image {
+    /// The image whose pixel at each row and column is `pixel(row, column)`.
+    pub fn from_fn(size: Size, mut pixel: impl FnMut(usize, usize) -> f32) -> Self {
+        let pixels = (0..size.pixels()).map(|at| pixel(at / size.width(), at % size.width()));
+        Self { size, pixels: pixels.collect() }
+    }
+
+    /// Wraps pixels that run row by row, if there are as many as `size` has.
+    pub fn from_pixels(size: Size, pixels: Vec<f32>) -> Option<Self> {
+        (pixels.len() == size.pixels()).then_some(Self { size, pixels })
+    }
+
+    /// Reads PGM, PPM, PNG, JPEG, BMP, TIFF or GIF, upright according to its EXIF orientation.
+    /// Colour becomes grey by Rec. 601, as in MATLAB, OpenCV and Pillow. Alpha is ignored.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::decode(&std::fs::read(path).at(path)?).at(path)
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, Cause> {
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+        let mut decoder = reader.into_decoder()?;
+        size_of(decoder.dimensions())?;
+        let orientation = decoder.orientation()?;
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        image.apply_orientation(orientation);
+        let size = size_of((image.width(), image.height()))?;
+        let pixels = match image {
+            DynamicImage::ImageLuma8(grey) => grey.iter().map(|&v| f32::from(v) / 255.0).collect(),
+            DynamicImage::ImageRgb8(colour) => {
+                colour.pixels().map(|pixel| grey(pixel.0.map(f64::from), 255.0)).collect()
+            }
+            other => {
+                let colour = other.into_rgb16();
+                colour.pixels().map(|pixel| grey(pixel.0.map(f64::from), 65535.0)).collect()
+            }
+        };
+        Ok(Self { size, pixels })
+    }
+
+    /// Its height and width.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Its pixels, row by row.
+    pub fn pixels(&self) -> &[f32] {
+        &self.pixels
+    }
+
+    /// Shrinks by averaging over areas, and enlarges by linear interpolation.
+    pub fn resized(self, size: Size) -> Self {
+        if size == self.size {
+            return self;
+        }
+        Self { size, pixels: resize::resize(&self.pixels, self.size, size) }
+    }
+
+    /// The images in rows of `columns`, each in a cell of the first one's size, with white between.
+    pub fn sheet(images: &[Self], columns: usize) -> Option<Self> {
+        let (cell, columns) = (images.first()?.size, columns.clamp(1, images.len()));
+        let (height, width) = (cell.height() + 1, cell.width() + 1);
+        let size = Size::new(images.len().div_ceil(columns) * height - 1, columns * width - 1)?;
+        Some(Self::from_fn(size, |row, column| {
+            let (y, x) = (row % height, column % width);
+            match images.get(row / height * columns + column / width) {
+                Some(image) if y < image.size.height() && x < image.size.width() => {
+                    image.pixels[y * image.size.width() + x]
+                }
+                _ => 1.0,
+            }
+        }))
+    }
+
+    /// The bytes of an 8-bit PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>, Cause> {
+        let (width, height) = (self.size.width() as u32, self.size.height() as u32);
+        let level = |x, y| (self.pixels[(y * width + x) as usize] * 255.0).round() as u8;
+        let mut bytes = Cursor::new(Vec::new());
+        GrayImage::from_fn(width, height, |x, y| [level(x, y)].into())
+            .write_to(&mut bytes, ImageFormat::Png)?;
+        Ok(bytes.into_inner())
+    }
+
+    /// Writes an 8-bit PNG file.
+    pub fn write_png(&self, path: &Path) -> Result<(), Error> {
+        let bytes = self.to_png().at(path)?;
+        write_atomically(path, |file| file.write_all(&bytes))
+    }
+}
+
+/// The Rec. 601 luma, as a share of `white`.
+pub(crate) fn grey([red, green, blue]: [f64; 3], white: f64) -> f32 {
+    ((299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * white)) as f32
+}
+
+fn size_of((width, height): (u32, u32)) -> Result<Size, Cause> {
+    Size::new(height as usize, width as usize).ok_or(if width == 0 || height == 0 {
+        Cause::malformed("an image", "it has no pixels")
+    } else {
+        Cause::TooManyPixels(Size::MAX_PIXELS)
+    })
+}

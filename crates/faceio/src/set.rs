@@ -1,0 +1,138 @@
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use crate::{Cause, Image, Labels, Size, resize};
+
+/// What an experiment does with a sample.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// A method fits it.
+    Train,
+    /// Probes are matched against it.
+    Gallery,
+    /// It is to be recognised.
+    Probe,
+}
+
+/// What is known of one image.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Sample {
+    /// Where it came from: a path, or a position in a file.
+    pub name: String,
+    /// The subject or the kind of thing that it shows.
+    pub class: String,
+    /// Its pose or camera.
+    pub view: Option<String>,
+    /// Its part in the experiment, if a manifest gave one.
+    pub role: Option<Role>,
+}
+
+/// Labelled grey images of one size.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ImageSet {
+    size: Size,
+    pixels: DMatrix<f32>,
+    samples: Vec<Sample>,
+}
+
+impl ImageSet {
+    /// `pixels` holds one image after another, each row by row.
+    pub fn new(size: Size, pixels: Vec<f32>, samples: Vec<Sample>) -> Result<Self, Cause> {
+        if size.pixels().checked_mul(samples.len()) != Some(pixels.len()) {
+            return Err(Cause::PixelCount { pixels: pixels.len(), samples: samples.len(), size });
+        }
+        Ok(Self { size, pixels: DMatrix::from_vec(size.pixels(), samples.len(), pixels), samples })
+    }
+
+    /// Gathers images, and brings each to `size`.
+    pub fn from_images(size: Size, images: impl IntoIterator<Item = (Image, Sample)>) -> Self {
+        let (mut pixels, mut samples) = (Vec::new(), Vec::new());
+        for (image, sample) in images {
+            pixels.extend_from_slice(image.resized(size).pixels());
+            samples.push(sample);
+        }
+        Self { size, pixels: DMatrix::from_vec(size.pixels(), samples.len(), pixels), samples }
+    }
+
+    /// The number of images.
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Whether there are no images.
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    /// The size of each image.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// An image in each column.
+    pub fn pixels(&self) -> &DMatrix<f32> {
+        &self.pixels
+    }
+
+    /// Each image's pixels, to change in place.
+    pub fn images_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.pixels.as_mut_slice().chunks_exact_mut(self.size.pixels())
+    }
+
+    /// A copy of one image, if there are that many.
+    pub fn image(&self, index: usize) -> Option<Image> {
+        let pixels = self.pixels.as_slice().chunks_exact(self.size.pixels()).nth(index)?;
+        Image::from_pixels(self.size, pixels.to_vec())
+    }
+
+    /// What is known of each image.
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// Each image's class.
+    pub fn classes(&self) -> Labels {
+        self.samples.iter().map(|sample| sample.class.as_str()).collect()
+    }
+
+    /// Each image's view. Images without one share a view whose name is empty.
+    pub fn views(&self) -> Labels {
+        self.samples.iter().map(|sample| sample.view.as_deref().unwrap_or_default()).collect()
+    }
+
+    /// The images at these positions, in this order. Positions past the end are left out.
+    pub fn select(&self, positions: &[usize]) -> Self {
+        let chosen = |&at: &usize| Some((self.image(at)?, self.samples[at].clone()));
+        Self::from_images(self.size, positions.iter().filter_map(chosen))
+    }
+
+    /// The images whose sample passes `keep`.
+    pub fn filter(&self, keep: impl Fn(&Sample) -> bool) -> Self {
+        self.select(&(0..self.len()).filter(|&at| keep(&self.samples[at])).collect::<Vec<_>>())
+    }
+
+    /// These images, followed by `other`'s at the same size.
+    pub fn chain(&self, other: &Self) -> Self {
+        let images = [self, other].into_iter().flat_map(|set| {
+            (0..set.len()).filter_map(|at| set.image(at)).zip(set.samples.iter().cloned())
+        });
+        Self::from_images(self.size, images)
+    }
+
+    /// The same images at another size. See [`Image::resized`].
+    pub fn resized(self, size: Size) -> Self {
+        if size == self.size {
+            return self;
+        }
+        let images = self.pixels.as_slice().par_chunks_exact(self.size.pixels());
+        let pixels = images.flat_map_iter(|image| resize::resize(image, self.size, size)).collect();
+        Self { size, pixels: DMatrix::from_vec(size.pixels(), self.len(), pixels), ..self }
+    }
+
+    /// The same images with left and right exchanged.
+    pub fn mirrored(&self) -> Self {
+        let mut mirrored = self.clone();
+        mirrored.pixels.as_mut_slice().chunks_exact_mut(self.size.width()).for_each(<[_]>::reverse);
+        mirrored
+    }
+}

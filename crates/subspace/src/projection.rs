@@ -1,0 +1,32 @@
+use lowrank_core::{Real, check};
+use lowrank_linalg::{centred, product, transposed};
+use nalgebra::{DMatrix, DMatrixView, DVector};
+
+use crate::Error;
+
+/// The map `x -> basis' (x - mean)`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Projection<T: Real> {
+    /// What is subtracted from each sample.
+    pub mean: DVector<T>,
+    /// A direction in each column, the most important first.
+    pub basis: DMatrix<T>,
+}
+
+impl<T: Real> Projection<T> {
+    /// The features of each sample.
+    pub fn transform<'a>(
+        &self,
+        samples: impl Into<DMatrixView<'a, T>>,
+    ) -> Result<DMatrix<T>, Error> {
+        let samples = samples.into();
+        check::finite("the samples", samples)?;
+        Ok(product(transposed(&self.basis), &centred(samples, &self.mean)?)?)
+    }
+
+    /// The same map in another precision.
+    pub fn cast<U: Real>(&self) -> Projection<U> {
+        let cast = |entry: T| U::of(entry.as_f64());
+        Projection { mean: self.mean.map(cast), basis: self.basis.map(cast) }
+    }
+}
