@@ -1,0 +1,163 @@
+//! CSLRJSR: common subspace based low-rank and joint sparse representation.
+//!
+//! With views `X_i`, it finds one projection `P`, and a dictionary `D_i` and codes `G_i` for each
+//! view, that minimise
+//!
+//! ```text
+//! sum_i (|P'X_i - D_i G_i|^2 / 2 + low_rank_weight |G_i|_*) + joint_weight |G|_2,1 + |P|_*
+//! ```
+//!
+//! with `P'P = I` and atoms of length at most 1. `G` is the codes side by side, and its l2,1 norm
+//! is over rows. `docs/algorithms.md` lists where this departs from the printed paper, and why.
+
+mod model;
+mod solver;
+mod span;
+mod split;
+mod start;
+mod view;
+
+use lowrank_core::{Observer, Run, Stopping, check, unobserved};
+use nalgebra::{DMatrix, DMatrixView};
+
+pub use self::model::{CslrjsrModel, Residuals};
+use self::solver::Solver;
+use self::span::Span;
+pub use self::start::Start;
+use crate::Error;
+
+/// The settings of CSLRJSR. The defaults are the paper's.
+///
+/// ```
+/// use multiview::Cslrjsr;
+/// use nalgebra::DMatrix;
+///
+/// let view = |phase: f64| DMatrix::from_fn(30, 20, |i, j| (phase + (i * j) as f64).sin());
+/// let views = [view(0.0), view(1.0)];
+/// let model = Cslrjsr { dims: 8, ..Default::default() }.fit(&views)?;
+/// assert_eq!(model.transform(&views[0])?.shape(), (8, 20));
+/// # Ok::<(), multiview::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cslrjsr {
+    /// The most dimensions to project to. Small sets get a third of their rank.
+    pub dims: usize,
+    /// The atoms in each view's dictionary, by default half the dimensions.
+    pub atoms: Option<usize>,
+    /// The weight of each view's nuclear norm: the paper's lambda 1.
+    pub low_rank_weight: f64,
+    /// The weight of the rows' lengths across views: the paper's lambda 2.
+    pub joint_weight: f64,
+    /// How the penalty on the constraints rises.
+    pub schedule: Schedule,
+    /// When to stop. The tolerance applies to the largest of the [`Residuals`].
+    pub stopping: Stopping,
+    /// Seeds the start.
+    pub seed: u64,
+}
+
+impl Default for Cslrjsr {
+    fn default() -> Self {
+        Self {
+            dims: 200,
+            atoms: None,
+            low_rank_weight: 10.0,
+            joint_weight: 0.1,
+            schedule: Schedule::PAPER,
+            stopping: Stopping { tolerance: 1e-5, max_rounds: 400 },
+            seed: 0,
+        }
+    }
+}
+
+/// How the penalty on the constraints rises from round to round.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Schedule {
+    /// The penalty in the first round.
+    pub penalty: f64,
+    /// The factor by which it grows in each round.
+    pub growth: f64,
+}
+
+impl Schedule {
+    /// The paper's schedule.
+    pub const PAPER: Self = Self { penalty: 0.9e-4, growth: 1.1 };
+    /// A schedule that is as accurate in a fraction of the rounds.
+    pub const QUICK: Self = Self { penalty: 0.9e-4, growth: 1.5 };
+}
+
+impl Cslrjsr {
+    /// Fits views whose columns are samples. The views may hold different numbers of samples, in
+    /// any units. Running out of rounds is an error.
+    pub fn fit<'a>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+    ) -> Result<CslrjsrModel, Error> {
+        Ok(self.run(views, unobserved)?.converged()?)
+    }
+
+    /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel, and an unfinished
+    /// model can be kept.
+    pub fn run<'a>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        observer: impl Observer,
+    ) -> Result<Run<CslrjsrModel>, Error> {
+        let _span = tracing::info_span!("cslrjsr").entered();
+        let span = Span::leading(&self.checked(views)?, self.dims)?;
+        let start = Start::draw(&span, self)?;
+        self.solve(&span, start, observer)
+    }
+
+    /// Runs the bare iteration from a given `start`, to compare it with another implementation.
+    /// The samples are neither scaled nor reduced, so memory grows with their length squared.
+    pub fn run_from<'a>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        start: Start,
+        observer: impl Observer,
+    ) -> Result<Run<CslrjsrModel>, Error> {
+        let span = Span::whole(&self.checked(views)?)?;
+        self.solve(&span, start.within(&span)?, observer)
+    }
+
+    fn solve(
+        &self,
+        span: &Span,
+        start: Start,
+        observer: impl Observer,
+    ) -> Result<Run<CslrjsrModel>, Error> {
+        let mut solver = Solver::new(self, span, start)?;
+        let report = self.stopping.iterate(&mut solver, observer)?;
+        Ok(Run::new(solver.into_model(span, report)?, report))
+    }
+
+    /// The views, once they and the settings have passed their checks.
+    fn checked<'a>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+    ) -> Result<Vec<DMatrixView<'a, f64>>, Error> {
+        let Schedule { penalty, growth } = self.schedule;
+        check::count("the number of dimensions", self.dims)?;
+        check::count("the number of atoms", self.atoms.unwrap_or(1))?;
+        check::non_negative("the low-rank weight", self.low_rank_weight)?;
+        check::non_negative("the joint weight", self.joint_weight)?;
+        check::positive("the first penalty", penalty)?;
+        check::parameter("the penalty's growth", growth, "at least 1", growth >= 1.0)?;
+        self.stopping.check()?;
+
+        let views: Vec<DMatrixView<'a, f64>> = views.into_iter().map(Into::into).collect();
+        check::count("the number of views", views.len())?;
+        for (view, &samples) in views.iter().enumerate() {
+            check::data("the view", samples)
+                .and_then(|()| check::size("a sample's length", views[0].nrows(), samples.nrows()))
+                .map_err(|cause| Error::View { view, cause })?;
+            if lowrank_linalg::largest_entry(samples) == 0.0 {
+                return Err(Error::BlankView { view });
+            }
+        }
+        Ok(views)
+    }
+}
+
+type Matrix = DMatrix<f64>;

@@ -1,0 +1,158 @@
+//! The paper's Algorithm 1, by alternating directions.
+
+use lowrank_core::{Iteration, Report};
+use lowrank_linalg::{
+    add_product, join_columns, largest_entry, polar, product, row_lengths, scale_rows, transposed,
+};
+use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox};
+use rayon::prelude::*;
+
+use super::span::Span;
+use super::split::Split;
+use super::view::{Samples, View};
+use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
+use crate::Error;
+
+/// Beyond this the constraints hold to rounding, and more growth would only overflow.
+const MAX_PENALTY: f64 = 1e30;
+
+pub(super) struct Solver {
+    coding: Coding,
+    projection: Projection,
+    penalty: f64,
+    growth: f64,
+    residuals: Residuals,
+}
+
+/// The views, and `Z`, the copy of all their codes that has few rows.
+struct Coding {
+    views: Vec<View>,
+    joint: Split<GroupNorm<f64>>,
+}
+
+/// `P`, and `W`, the copy that carries its nuclear norm.
+struct Projection {
+    matrix: Matrix,
+    low_rank: Split<Nuclear<f64>>,
+    /// The diagonal of `X X'`.
+    scatter: Vec<f64>,
+}
+
+impl Iteration for Solver {
+    type Error = Error;
+
+    /// The two steps in each `join` do not depend on each other.
+    fn round(&mut self) -> Result<f64, Error> {
+        let Self { coding, projection, penalty, .. } = self;
+        let (penalty, next_penalty) = (*penalty, MAX_PENALTY.min(*penalty * self.growth));
+
+        let (copied, fitted) = rayon::join(
+            || projection.low_rank.update_copy(&projection.matrix, penalty),
+            || coding.update_codes_and_dictionaries(&projection.matrix, penalty),
+        );
+        let fitted = copied.and(fitted)?;
+        let (projection_gap, code_gaps) = rayon::join(
+            || projection.update(fitted, penalty),
+            || coding.update_copies(penalty, next_penalty),
+        );
+
+        self.penalty = next_penalty;
+        self.residuals = Residuals { projection: projection_gap?, ..code_gaps? };
+        Ok(self.residuals.largest())
+    }
+
+    fn objective(&self) -> Result<f64, Error> {
+        let projection = &self.projection.matrix;
+        let views = self.coding.views.par_iter().map(|view| view.objective(projection));
+        let views: f64 = views.collect::<Result<Vec<_>, _>>()?.iter().sum();
+        // The singular values of P are all 1.
+        let nuclear_norm = projection.ncols() as f64;
+        Ok(views + self.coding.joint.norm.value(&self.coding.codes()?)? + nuclear_norm)
+    }
+}
+
+impl Coding {
+    /// Eq. 6 and Eq. 7 for each view. Returns the sum of `X_i (D_i G_i)'`.
+    fn update_codes_and_dictionaries(
+        &mut self,
+        projection: &Matrix,
+        penalty: f64,
+    ) -> Result<Matrix, Error> {
+        let widths: Vec<usize> = self.views.iter().map(|view| view.codes.ncols()).collect();
+        self.views.par_iter_mut().enumerate().try_for_each(|(index, view)| {
+            view.update_codes(projection, &self.joint, widths[..index].iter().sum(), penalty)?;
+            view.update_dictionary(projection)
+        })?;
+        let mut fitted = Matrix::zeros(projection.nrows(), projection.ncols());
+        for view in &self.views {
+            add_product(&mut fitted, 1.0, &view.samples_by_codes, transposed(&view.dictionary))?;
+        }
+        Ok(fitted)
+    }
+
+    /// Eq. 10 for `Z`, both multipliers, and then Eq. 5 for the next round's `L_i`. That is the
+    /// first step of a round in the paper; done here, it runs beside the step for `P`.
+    fn update_copies(&mut self, penalty: f64, next_penalty: f64) -> Result<Residuals, Error> {
+        let codes = self.codes()?;
+        self.joint.update_copy(&codes, penalty)?;
+        let joint = longest_row(self.joint.update_multiplier(&codes, penalty));
+        let gaps = self.views.par_iter_mut().map(|View { low_rank, codes, .. }| {
+            let gap = longest_row(low_rank.update_multiplier(codes, penalty));
+            low_rank.update_copy(codes, next_penalty).map(|()| gap)
+        });
+        let low_rank = gaps.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?;
+        Ok(Residuals { low_rank, joint, ..Residuals::default() })
+    }
+
+    fn codes(&self) -> Result<Matrix, Error> {
+        let blocks: Vec<_> = self.views.iter().map(|view| view.codes.as_view()).collect();
+        Ok(join_columns(&blocks)?)
+    }
+}
+
+impl Projection {
+    /// Eq. 9: `P` is the polar factor of `(X X' + penalty I)^-1 (fitted + penalty W - Y_W)`.
+    /// Then its multiplier. Returns the largest entry of `P - W`.
+    fn update(&mut self, mut fitted: Matrix, penalty: f64) -> Result<f64, Error> {
+        self.low_rank.add_pull(&mut fitted, 0, penalty);
+        let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + penalty).recip()).collect();
+        self.matrix = polar(&scale_rows(fitted, &inverse))?;
+        Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, penalty)))
+    }
+}
+
+impl Solver {
+    pub fn new(settings: &Cslrjsr, span: &Span, start: Start) -> Result<Self, Error> {
+        let low_rank = Nuclear::new(settings.low_rank_weight)?;
+        let views = span.views.par_iter().zip(start.dictionaries).map(|(samples, dictionary)| {
+            Ok(View::new(Samples::new(samples)?, dictionary, low_rank))
+        });
+        let views: Vec<View> = views.collect::<Result<_, Error>>()?;
+        let codes_shape = (views[0].codes.nrows(), views.iter().map(|v| v.codes.ncols()).sum());
+        let joint = Split::new(GroupNorm::new(settings.joint_weight, Groups::Rows)?, codes_shape);
+        Ok(Self {
+            coding: Coding { views, joint },
+            projection: Projection {
+                low_rank: Split::new(Nuclear::new(1.0)?, start.projection.shape()),
+                matrix: start.projection,
+                scatter: span.scatter.clone(),
+            },
+            penalty: settings.schedule.penalty,
+            growth: settings.schedule.growth,
+            residuals: Residuals::default(),
+        })
+    }
+
+    pub fn into_model(self, span: &Span, report: Report) -> Result<CslrjsrModel, Error> {
+        Ok(CslrjsrModel {
+            projection: product(&span.basis, &self.projection.matrix)?,
+            dictionaries: self.coding.views.into_iter().map(|view| view.dictionary).collect(),
+            residuals: self.residuals,
+            report,
+        })
+    }
+}
+
+fn longest_row(matrix: &Matrix) -> f64 {
+    row_lengths(matrix).into_iter().fold(0.0, f64::max)
+}

@@ -1,0 +1,53 @@
+use dict_learn::Online;
+use lowrank_core::check;
+use lowrank_linalg::{polar, product, transposed, unit_columns};
+use nalgebra::DMatrix;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+use super::Cslrjsr;
+use super::span::Span;
+use crate::Error;
+
+/// Where the iteration begins. The codes, the copies and the multipliers begin at zero.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Start {
+    /// `P`, with a row for each entry of a sample.
+    pub projection: DMatrix<f64>,
+    /// Each view's `D_i`, with a row for each column of `P`, and equally many atoms.
+    pub dictionaries: Vec<DMatrix<f64>>,
+}
+
+impl Start {
+    /// A random projection, and dictionaries learned online from the projected views.
+    pub(super) fn draw(span: &Span, settings: &Cslrjsr) -> Result<Self, Error> {
+        let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
+        let (directions, dims) = (span.basis.ncols(), span.dims());
+        let noise = DMatrix::from_fn(directions, dims, |_, _| rng.sample::<f64, _>(StandardNormal));
+        let projection = polar(&noise)?;
+
+        let atoms = settings.atoms.unwrap_or(dims.div_ceil(2));
+        let learner = Online { passes: 2, seed: rng.random(), ..Online::new(atoms) };
+        let dictionaries = span
+            .views
+            .par_iter()
+            .map(|view| Ok(learner.fit(&unit_columns(product(transposed(&projection), view)?))?));
+        Ok(Self { dictionaries: dictionaries.collect::<Result<_, Error>>()?, projection })
+    }
+
+    /// Checks a caller's start, and expresses it in the span's coordinates.
+    pub(super) fn within(self, span: &Span) -> Result<Self, Error> {
+        let (length, dims) = self.projection.shape();
+        check::data("the first projection", self.projection.as_view())?;
+        check::size("the first projection's row count", span.basis.nrows(), length)?;
+        check::size("the number of dictionaries", span.views.len(), self.dictionaries.len())?;
+        for dictionary in &self.dictionaries {
+            check::data("a first dictionary", dictionary.as_view())?;
+            check::size("the length of an atom", dims, dictionary.nrows())?;
+            check::size("the number of atoms", self.dictionaries[0].ncols(), dictionary.ncols())?;
+        }
+        Ok(Self { projection: product(transposed(&span.basis), &self.projection)?, ..self })
+    }
+}

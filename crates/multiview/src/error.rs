@@ -1,0 +1,32 @@
+use lowrank_core::{InputError, Unfinished};
+
+/// Why a method could not be fitted or applied. Views count from 0.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages explain the variants")]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("view {view}: {cause}")]
+    View { view: usize, cause: InputError },
+    #[error("view {view}: every sample is all zeros")]
+    BlankView { view: usize },
+    #[error(
+        "too few distinct samples: the {samples} given have rank {rank}, and {needed} is needed"
+    )]
+    LowRank { rank: usize, samples: usize, needed: usize },
+    #[error(transparent)]
+    Unfinished(#[from] Unfinished),
+    #[error(transparent)]
+    Kernel(#[from] lowrank_linalg::Error),
+    #[error(transparent)]
+    Prox(#[from] lowrank_prox::Error),
+    #[error(transparent)]
+    Dictionary(#[from] dict_learn::Error),
+    #[error(transparent)]
+    Subspace(#[from] subspace::Error),
+    #[error(transparent)]
+    Eval(#[from] eval::Error),
+    #[error(transparent)]
+    File(#[from] faceio::Error),
+}
