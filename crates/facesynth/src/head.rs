@@ -61,9 +61,9 @@ impl Head {
         let blemish = |_| Patch {
             centre: (near(0.0, 1.2), near(0.0, 0.8)),
             radii: (near(0.16, 0.08), near(0.16, 0.08)),
-            strength: near(0.0, 0.2),
+            strength: near(-0.05, 0.38),
         };
-        let blemishes = (0..12).map(blemish).collect();
+        let blemishes = (0..24).map(blemish).collect();
         let (width, height) = (near(0.84, 0.05), near(1.12, 0.06));
         let (skin, hairline) = (near(0.7, 0.15), near(-0.7, 0.08));
         Self { width, height, skin, hairline, relief, stains, blemishes }

@@ -78,7 +78,7 @@ impl Studio {
 
     /// The golden ratio's multiples spread any number of lights evenly.
     fn light(&self, index: usize) -> Vector3<f64> {
-        let azimuth = ((index as f64 * 0.618_034 + 0.5).fract() - 0.5) * 150f64.to_radians();
+        let azimuth = ((index as f64 * 0.618_034 + 0.5).fract() - 0.5) * 110f64.to_radians();
         let elevation = [0.0f64, 0.5, -0.25][index % 3];
         Vector3::new(azimuth.sin(), -elevation.tan(), azimuth.cos()).normalize()
     }
@@ -96,7 +96,7 @@ impl Studio {
         Image::from_fn(self.size, |row, column| {
             let (x, y) = (across(column, self.size.width()), across(row, self.size.height()));
             let brightness = head.surface(x + dx, y + dy, yaw).map_or(0.08, |(albedo, normal)| {
-                albedo * (0.16 + 0.84 * normal.dot(&light).max(0.0))
+                albedo * (0.25 + 0.75 * normal.dot(&light).max(0.0))
             });
             (brightness + rng.random_range(-0.01..0.01)).clamp(0.01, 0.99) as f32
         })

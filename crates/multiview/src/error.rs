@@ -15,6 +15,14 @@ pub enum Error {
         "too few distinct samples: the {samples} given have rank {rank}, and {needed} is needed"
     )]
     LowRank { rank: usize, samples: usize, needed: usize },
+    #[error("there is no method {name:?}: choose from {known}")]
+    UnknownMethod { name: String, known: String },
+    #[error("{method} needs {need}")]
+    Misfit { method: &'static str, need: String },
+    #[error("no image has the role {0}")]
+    MissingRole(&'static str),
+    #[error("the probe {probe} is of the class {class:?}, which has no image in the gallery")]
+    NotInGallery { probe: String, class: String },
     #[error(transparent)]
     Unfinished(#[from] Unfinished),
     #[error(transparent)]

@@ -1,8 +1,29 @@
 //! Low-rank, sparse and multi-view image recognition.
+//!
+//! A [`Method`] fits labelled images and gives a [`Recogniser`]. A [`Trial`] scores one on images
+//! that it has not seen. The papers' solvers can also be used alone, on matrices.
+//!
+//! ```
+//! use multiview::{Context, Method, Trial, eval::Pick};
+//!
+//! let faces = facesynth::Studio { subjects: 5, ..Default::default() }.render();
+//! let trial = Trial::split(&faces, Pick::Random(8), 0)?;
+//! let outcome = trial.run(Method::named("pca")?, &Context::default())?;
+//! assert!(outcome.accuracy > 50.0);
+//! # Ok::<(), multiview::Error>(())
+//! ```
 
 pub mod cslrjsr;
 mod error;
+mod method;
+pub mod methods;
+mod recogniser;
+mod trial;
 
 pub use cslrjsr::{Cslrjsr, CslrjsrModel};
 pub use error::Error;
 pub use lowrank_core::{Progress, Report, Run, Stop, Stopping, unobserved};
+pub use method::{Context, Learned, Method, Needs};
+pub use recogniser::{Match, Recogniser, Stage};
+pub use trial::{Outcome, Trial};
+pub use {eval, faceio};

@@ -1,1 +1,5 @@
-//! x
+//! Results in; tables, plots and pages out. Users' text stays text in all of them.
+
+mod table;
+
+pub use table::{Table, printable};

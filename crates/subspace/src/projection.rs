@@ -14,6 +14,11 @@ pub struct Projection<T: Real> {
 }
 
 impl<T: Real> Projection<T> {
+    /// The map that subtracts nothing.
+    pub fn linear(basis: DMatrix<T>) -> Self {
+        Self { mean: DVector::zeros(basis.nrows()), basis }
+    }
+
     /// The features of each sample.
     pub fn transform<'a>(
         &self,

@@ -8,6 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
+use serde_json::Value;
 
 /// Settings that make a property test seeded and quick.
 pub fn seeded(cases: u32) -> Config {
@@ -84,4 +85,21 @@ pub fn assert_close<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>, toleranc
 pub fn assert_orthonormal<T: Real>(matrix: &DMatrix<T>, tolerance: f64) {
     let identity = DMatrix::identity(matrix.ncols(), matrix.ncols());
     assert_close(&(matrix.transpose() * matrix), &identity, tolerance);
+}
+
+/// The expected values in `fixtures/<name>.json`.
+pub fn fixture(name: &str) -> Value {
+    let path = format!("{}/../../fixtures/{name}.json", env!("CARGO_MANIFEST_DIR"));
+    serde_json::from_slice(&std::fs::read(path).expect("the fixture exists")).expect("it is JSON")
+}
+
+/// The items of a fixture's array.
+pub fn list(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().expect("an array").iter()
+}
+
+/// The matrix in a fixture's array of rows.
+pub fn matrix(rows: &Value) -> DMatrix<f64> {
+    let entries = list(rows).flat_map(list).map(|entry| entry.as_f64().expect("a number"));
+    DMatrix::from_row_iterator(list(rows).count(), list(&rows[0]).count(), entries)
 }

@@ -1,0 +1,115 @@
+use std::ops::{ControlFlow, RangeInclusive};
+
+use faceio::ImageSet;
+use lowrank_core::{Progress, Report, check, unobserved};
+use nalgebra::DMatrix;
+
+use crate::{Error, Recogniser, Stage, methods};
+
+/// A way to turn labelled images into a [`Recogniser`].
+#[derive(Debug, Clone)]
+pub struct Method {
+    /// What users type, in lower case.
+    pub name: &'static str,
+    /// Its heading in a table.
+    pub title: &'static str,
+    /// What it is, in one line.
+    pub about: &'static str,
+    /// What it asks of the training set.
+    pub needs: Needs,
+    /// Fits a training set that meets those needs.
+    pub learn: fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>,
+}
+
+/// What a method asks of the training set.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Needs {
+    /// How many views it takes.
+    pub views: RangeInclusive<usize>,
+    /// Whether some class must have two images or more.
+    pub repeats: bool,
+}
+
+impl Needs {
+    /// Any labelled images will do.
+    pub const NOTHING: Self = Self { views: 1..=usize::MAX, repeats: false };
+}
+
+/// What a caller passes to any method.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// Seeds whatever is random.
+    pub seed: u64,
+    /// Sees each round of an iterative method, and may cancel it.
+    pub observer: &'a (dyn Fn(&Progress<'_>) -> ControlFlow<()> + Sync),
+}
+
+impl Default for Context<'_> {
+    fn default() -> Self {
+        Self { seed: 0, observer: &unobserved }
+    }
+}
+
+/// What a method finds.
+#[derive(Debug, Clone, Default)]
+pub struct Learned {
+    /// The steps from pixels to features.
+    pub stages: Vec<Stage>,
+    /// The training images' features, if they are not what the stages make of them.
+    pub gallery: Option<DMatrix<f32>>,
+    /// The sizes and choices that the data led to, in words.
+    pub summary: String,
+    /// How its iteration ended, if it has one.
+    pub report: Option<Report>,
+}
+
+impl Method {
+    /// The method of this name in [`methods::ALL`], in any case of letters.
+    pub fn named(name: &str) -> Result<&'static Self, Error> {
+        let known = || methods::ALL.iter().map(|method| method.name).collect::<Vec<_>>().join(", ");
+        let found =
+            methods::ALL.iter().find(|method| method.name.eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::UnknownMethod { name: name.into(), known: known() })
+    }
+
+    /// Refuses a training set that does not meet the method's needs.
+    pub fn check(&self, train: &ImageSet) -> Result<(), Error> {
+        check::data("the training set", train.pixels().as_view())?;
+        let (views, classes) = (train.views().names.len(), train.classes().names.len());
+        let (fewest, most) = (self.needs.views.start(), self.needs.views.end());
+        let need = if classes < 2 {
+            "at least 2 classes, and there is 1".into()
+        } else if !self.needs.views.contains(&views) {
+            let bound = if fewest == most { "exactly" } else { "at least" };
+            format!("{bound} {fewest} views, not {views}")
+        } else if self.needs.repeats && classes == train.len() {
+            "a class with more than one training image".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Misfit { method: self.name, need })
+    }
+
+    /// Fits `train`, which also becomes the gallery.
+    pub fn fit(&self, train: &ImageSet, context: &Context<'_>) -> Result<Recogniser, Error> {
+        self.fit_for(train, None, context)
+    }
+
+    /// Fits `train`, for a `gallery` of other images if one is given.
+    pub fn fit_for(
+        &self,
+        train: &ImageSet,
+        gallery: Option<&ImageSet>,
+        context: &Context<'_>,
+    ) -> Result<Recogniser, Error> {
+        self.check(train)?;
+        let mut learned = (self.learn)(train, context)?;
+        let own_features = learned.gallery.take().filter(|_| gallery.is_none());
+        let mut recogniser = Recogniser::new(self.name, train.size(), learned);
+        match own_features {
+            Some(features) => recogniser.enrol_features(train.samples(), features)?,
+            None => recogniser.enrol(gallery.unwrap_or(train))?,
+        }
+        Ok(recogniser)
+    }
+}

@@ -1,0 +1,42 @@
+use faceio::ImageSet;
+use subspace::Projection;
+
+use super::unit_views;
+use crate::cslrjsr::Schedule;
+use crate::{Context, Cslrjsr, Error, Learned, Method, Needs, Stage};
+
+pub const PAPER: Method = Method {
+    name: "cslrjsr",
+    title: "CSLRJSR",
+    about: "a common subspace with low-rank, jointly sparse codes, on the paper's schedule",
+    needs: Needs::NOTHING,
+    learn: |train, context| learn_cslrjsr(Cslrjsr::default(), train, context),
+};
+
+pub const QUICK: Method = Method {
+    name: "cslrjsr-quick",
+    title: "CSLRJSR, quick",
+    about: "the same in far fewer rounds",
+    needs: Needs::NOTHING,
+    learn: |train, context| {
+        learn_cslrjsr(Cslrjsr { schedule: Schedule::QUICK, ..Cslrjsr::default() }, train, context)
+    },
+};
+
+/// CSLRJSR with other `settings`, for a [`Method`] of one's own. The seed is the context's.
+pub fn learn_cslrjsr(
+    settings: Cslrjsr,
+    train: &ImageSet,
+    context: &Context<'_>,
+) -> Result<Learned, Error> {
+    let settings = Cslrjsr { seed: context.seed, ..settings };
+    let model = settings.run(&unit_views(train), context.observer)?.converged()?;
+    let (dims, atoms) = model.dictionaries()[0].shape();
+    let projection = Projection::linear(model.projection().clone());
+    Ok(Learned {
+        stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],
+        summary: format!("{dims} dimensions, {atoms} atoms a view"),
+        report: Some(*model.report()),
+        ..Learned::default()
+    })
+}

@@ -1,0 +1,82 @@
+use std::collections::{BTreeMap, HashSet};
+use std::time::Instant;
+
+use eval::{Pick, SaltAndPepper};
+use faceio::{ImageSet, Role};
+
+use crate::{Context, Error, Match, Method, Recogniser};
+
+/// The classes that an [`Outcome`] keeps for each probe.
+const RANKS: usize = 10;
+
+/// One experiment's images. A method never sees the probes while it fits.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trial {
+    /// What the method fits.
+    pub train: ImageSet,
+    /// What the probes are matched against, if not the training images.
+    pub gallery: Option<ImageSet>,
+    /// What is to be recognised.
+    pub probes: ImageSet,
+}
+
+/// How a method did in a [`Trial`].
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    /// The percentage of probes whose best match is of their class.
+    pub accuracy: f64,
+    /// The time to fit and to enrol the gallery.
+    pub fit_seconds: f64,
+    /// Each probe's ten best classes, best first.
+    pub matches: Vec<Vec<Match>>,
+    /// What was fitted.
+    pub recogniser: Recogniser,
+}
+
+impl Trial {
+    /// Picks training images from each class in each view. The rest are the probes.
+    pub fn split(images: &ImageSet, pick: Pick, seed: u64) -> Result<Self, Error> {
+        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        let keys = images.classes().ids.into_iter().zip(images.views().ids);
+        keys.enumerate().for_each(|(at, key)| groups.entry(key).or_default().push(at));
+        let split = pick.split(&groups.into_values().collect::<Vec<_>>(), seed)?;
+        let (train, probes) = (images.select(&split.train), images.select(&split.test));
+        Ok(Self { train, gallery: None, probes })
+    }
+
+    /// Follows the images' roles. Training images and gallery stand in for each other.
+    pub fn from_roles(images: &ImageSet) -> Result<Self, Error> {
+        let with = |role| {
+            Some(images.filter(|sample| sample.role == Some(role))).filter(|set| !set.is_empty())
+        };
+        let mut gallery = with(Role::Gallery);
+        let train = with(Role::Train).or_else(|| gallery.take());
+        let train = train.ok_or(Error::MissingRole("train or gallery"))?;
+        let probes = with(Role::Probe).ok_or(Error::MissingRole("probe"))?;
+        let enrolled = gallery.as_ref().unwrap_or(&train).samples();
+        let enrolled: HashSet<_> = enrolled.iter().map(|sample| &sample.class).collect();
+        if let Some(stranger) = probes.samples().iter().find(|one| !enrolled.contains(&one.class)) {
+            let (probe, class) = (stranger.name.clone(), stranger.class.clone());
+            return Err(Error::NotInGallery { probe, class });
+        }
+        Ok(Self { train, gallery, probes })
+    }
+
+    /// Corrupts every image. The probes come last, so they do not shift the others' noise.
+    pub fn with_noise(mut self, noise: SaltAndPepper, seed: u64) -> Result<Self, Error> {
+        let sets = [Some(&mut self.train), self.gallery.as_mut(), Some(&mut self.probes)];
+        noise.apply(sets.into_iter().flatten().flat_map(ImageSet::images_mut), seed)?;
+        Ok(self)
+    }
+
+    /// Fits `method` and scores it.
+    pub fn run(&self, method: &Method, context: &Context<'_>) -> Result<Outcome, Error> {
+        let start = Instant::now();
+        let recogniser = method.fit_for(&self.train, self.gallery.as_ref(), context)?;
+        let fit_seconds = start.elapsed().as_secs_f64();
+        let matches = recogniser.rank(&self.probes, RANKS)?;
+        let answers = matches.iter().zip(self.probes.samples());
+        let accuracy = eval::accuracy(answers.map(|(best, probe)| best[0].class == probe.class));
+        Ok(Outcome { accuracy, fit_seconds, matches, recogniser })
+    }
+}

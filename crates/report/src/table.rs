@@ -1,0 +1,69 @@
+use std::fmt;
+
+/// Rows of text under headings. It is written as Markdown, aligned so that a terminal suits it too.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Table {
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// A table with these headings and no rows.
+    pub fn new(headings: impl IntoIterator<Item: ToString>) -> Self {
+        let mut table = Self::default();
+        table.push(headings);
+        table
+    }
+
+    /// Adds a row. Missing cells are empty.
+    pub fn push(&mut self, cells: impl IntoIterator<Item: ToString>) {
+        let cell = |cell: &dyn ToString| printable(&cell.to_string()).replace('|', "\\|");
+        self.rows.push(cells.into_iter().map(|text| cell(&text)).collect());
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column| {
+            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            cells.map(|cell: &String| cell.chars().count()).fold(1, usize::max)
+        };
+        let widths: Vec<usize> =
+            (0..self.rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+        let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
+        for row in self.rows.iter().take(1).chain([&rule]).chain(self.rows.iter().skip(1)) {
+            for (column, &width) in widths.iter().enumerate() {
+                let cell = row.get(column).map_or("", String::as_str);
+                write!(formatter, "| {cell}{} ", " ".repeat(width - cell.chars().count()))?;
+            }
+            writeln!(formatter, "|")?;
+        }
+        Ok(())
+    }
+}
+
+/// `text` with its control characters spelled out, so that a terminal does not obey them.
+pub fn printable(text: &str) -> String {
+    let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let spell = |letter: char| {
+        if letter.is_control() || reorders(letter) {
+            letter.escape_default().to_string()
+        } else {
+            letter.to_string()
+        }
+    };
+    text.chars().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn cells_stay_text_and_line_up() {
+        let mut table = Table::new(["class", "n"]);
+        table.push(["é|\x1b[2J\n"]);
+        let expected =
+            "| class          | n |\n| -------------- | - |\n| é\\|\\u{1b}[2J\\n |   |\n";
+        assert_eq!(table.to_string(), expected);
+    }
+}
