@@ -1,1 +1,32 @@
-fn main() {}
+//! Fetches data, regenerates the tables in `docs/results` and runs the benchmarks.
+
+#![allow(clippy::print_stderr, reason = "progress goes to standard error")]
+
+mod bench;
+mod data;
+mod fetch;
+mod grid;
+mod output;
+mod table1;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Task {
+    /// Download a data set into $MULTIVIEW_DATA, or list the sets
+    Fetch(fetch::Fetch),
+    /// Regenerate Table 1 of the CSLRJSR paper, on CMU PIE
+    ReproduceTable1(grid::Flags),
+    /// Time the product beside its peers
+    Bench(bench::Bench),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Fetch(task) => task.run(),
+        Task::ReproduceTable1(flags) => table1::reproduce(&flags),
+        Task::Bench(task) => task.run(),
+    }
+}

@@ -1,0 +1,105 @@
+//! `cargo xtask fetch`. A set is built in a hidden folder, and gets its name only when it is whole.
+
+mod download;
+#[cfg(test)]
+mod tests;
+mod unpack;
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use report::Table;
+
+use crate::data::catalogue::{self, Checksum, DataSet, Download, SETS, Source};
+use crate::{data, output};
+
+#[derive(clap::Args)]
+pub struct Fetch {
+    /// The set. Without one, every set that can be downloaded
+    set: Option<String>,
+    /// Take the set's archive from this address or file instead
+    #[arg(long, requires = "set")]
+    from: Option<String>,
+    /// Only list the sets
+    #[arg(long, conflicts_with = "set")]
+    list: bool,
+}
+
+impl Fetch {
+    pub fn run(self) -> Result<()> {
+        let root = data::root()?;
+        if let Some(name) = &self.set {
+            return fetch(catalogue::named(name)?, self.from.as_deref(), &root);
+        }
+        let mut table = Table::new(["set", "state", "contents"]);
+        for set in SETS {
+            let state = match set.source {
+                _ if data::is_present(&root.join(set.name)) => "here",
+                Source::OnRequest(_) => "bring your own",
+                Source::Download(_) if self.list => "not fetched",
+                Source::Download(_) => fetch(set, None, &root).map(|()| "here")?,
+            };
+            table.push([set.name, state, set.about]);
+        }
+        output::print(&format!("In {}:\n\n{table}", root.display()))
+    }
+}
+
+fn fetch(set: &DataSet, from: Option<&str>, root: &Path) -> Result<()> {
+    let folder = root.join(set.name);
+    match &set.source {
+        _ if data::is_present(&folder) => eprintln!("{} is already there.", folder.display()),
+        Source::Download(download) => install(set, download, from.unwrap_or(download.url), root)?,
+        Source::OnRequest(contact) => bail!(
+            "{} cannot be downloaded. {}\nAsk {contact}\nThen put your copy in {}, as one of:\n\
+             - a folder of images for each class;\n\
+             - one MAT file of images and labels;\n\
+             - images and one manifest in CSV, with the columns path, subject and view.",
+            set.name,
+            set.terms,
+            folder.display()
+        ),
+    }
+    Ok(())
+}
+
+pub fn install(set: &DataSet, download: &Download, from: &str, root: &Path) -> Result<()> {
+    eprintln!("{}\nTerms: {}\nFrom {from}", set.about, set.terms);
+    let root = output::make_folder(root.into())?;
+    // With the lock held, a staging folder can only be what a killed run left.
+    let lock = File::create(root.join(".lock")).context("cannot write in the data folder")?;
+    lock.lock()?;
+    let (staging, folder) = (root.join(".incomplete"), root.join(set.name));
+    if data::is_present(&folder) {
+        return Ok(());
+    }
+    let _ = fs::remove_dir_all(&staging);
+    let built = build(download, from, &staging).and_then(|()| Ok(fs::rename(&staging, &folder)?));
+    let _ = fs::remove_dir_all(&staging);
+    built.with_context(|| {
+        let name = set.name;
+        format!("cannot fetch {name}. Try again, or `cargo xtask fetch {name} --from ARCHIVE`")
+    })?;
+    eprintln!("Verified, and saved in {}", folder.display());
+    Ok(())
+}
+
+fn build(download: &Download, from: &str, staging: &Path) -> Result<()> {
+    fs::create_dir(staging)?;
+    let mut archive = tempfile::tempfile_in(staging)?;
+    let of_archive = download::save(from, &mut archive)?;
+    if let Checksum::OfArchive(expected) = download.checksum {
+        verify("archive", expected, &of_archive)?;
+    }
+    let of_files = unpack::unpack(archive, download, staging).context("the archive is damaged")?;
+    if let Checksum::OfFiles(expected) = download.checksum {
+        verify("files", expected, &of_files)?;
+    }
+    (download.complete)(staging)
+}
+
+fn verify(what: &str, expected: &str, found: &str) -> Result<()> {
+    ensure!(found == expected, "the checksum of the {what} is {found}, not {expected}");
+    Ok(())
+}
