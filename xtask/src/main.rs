@@ -7,6 +7,7 @@ mod data;
 mod fetch;
 mod grid;
 mod output;
+mod srcca;
 mod table1;
 
 use anyhow::Result;
@@ -19,6 +20,8 @@ enum Task {
     Fetch(fetch::Fetch),
     /// Regenerate Table 1 of the CSLRJSR paper, on CMU PIE
     ReproduceTable1(grid::Flags),
+    /// Regenerate the tables and curves of the SRCCA paper
+    ReproduceSrcca(grid::Flags),
     /// Time the product beside its peers
     Bench(bench::Bench),
 }
@@ -27,6 +30,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Fetch(task) => task.run(),
         Task::ReproduceTable1(flags) => table1::reproduce(&flags),
+        Task::ReproduceSrcca(flags) => srcca::reproduce(&flags),
         Task::Bench(task) => task.run(),
     }
 }

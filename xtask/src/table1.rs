@@ -51,6 +51,7 @@ pub fn case(pie: &ImageSet, number: usize, splits: u64) -> Case<'_> {
         label: format!("{number}: {}", poses.join(" ")),
         splits,
         trial: has_data.then(|| Box::new(trial) as _),
+        adapt: |_, _| None,
     }
 }
 

@@ -8,7 +8,7 @@ mod split;
 pub use metrics::{Spread, accuracy};
 pub use nearest::{map_distances, nearest};
 pub use noise::SaltAndPepper;
-pub use split::{Pick, Split};
+pub use split::{Pick, Split, folds};
 
 /// Why an experiment cannot be set up or scored.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -74,3 +74,22 @@ impl FromStr for Pick {
         }
     }
 }
+
+/// At most `count` splits, in which each sample is tested once unless it is alone in its group.
+///
+/// A split tests a run of neighbours from each group, since files that follow each other are often
+/// near copies. Every group stays in every split's training part.
+pub fn folds(groups: &[Vec<usize>], count: usize) -> Vec<Split> {
+    let count = count.min(groups.iter().map(Vec::len).max().unwrap_or(0));
+    let fold = |fold: usize| {
+        let mut split = Split { train: Vec::new(), test: Vec::new() };
+        for group in groups {
+            for (at, &sample) in group.iter().enumerate() {
+                let is_tested = group.len() > 1 && at * count / group.len() == fold;
+                if is_tested { &mut split.test } else { &mut split.train }.push(sample);
+            }
+        }
+        split
+    };
+    (0..count).filter(|_| count > 1).map(fold).collect()
+}

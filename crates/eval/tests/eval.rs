@@ -53,3 +53,11 @@ fn metrics() {
     assert_eq!(Spread::of([1.0, 2.0, 3.0]).to_string(), "2.00 ± 1.00");
     assert_eq!(Spread::of([4.0]).to_string(), "4.00");
 }
+
+#[test]
+fn folds_test_each_sample_once_and_keep_every_group() {
+    let groups = [vec![0, 1, 2, 3, 4, 5], vec![6], vec![7, 8]];
+    let tested: Vec<_> = eval::folds(&groups, 3).into_iter().map(|fold| fold.test).collect();
+    assert_eq!(tested, [vec![0, 1, 7], vec![2, 3, 8], vec![4, 5]]);
+    assert!(eval::folds(&[vec![0], vec![1]], 5).is_empty());
+}

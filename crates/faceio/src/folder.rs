@@ -93,7 +93,8 @@ pub(crate) fn list_classes(root: &Path) -> Result<(Vec<Entry>, Vec<Skipped>), Er
         let parts: Vec<String> = parts.map(|part| part.to_string_lossy().into()).collect();
         if let [class, folders @ .., _] = parts.as_slice() {
             let (name, class) = (path.to_string_lossy().into(), class.clone());
-            let sample = Sample { name, class, view: folders.first().cloned(), role: None };
+            let sample =
+                Sample { name, class, view: folders.first().cloned(), ..Sample::default() };
             entries.push(Entry { path, sample });
         } else {
             skipped.push(Skipped { path, reason: SkipReason::NoClass });

@@ -32,7 +32,7 @@ pub use labels::Labels;
 pub use manifest::{Entry, read_manifest};
 pub use matrix::{MatrixFormat, read_matrix, write_matrix};
 pub use numbers::{Column, CsvOptions, Header};
-pub use read::{ReadOptions, Sizing, read_entries, read_images, read_set};
+pub use read::{ReadOptions, Sizing, read_entries, read_set};
 pub use set::{ImageSet, Role, Sample};
 pub use size::Size;
 pub use write::write_atomically;

@@ -14,6 +14,13 @@ pub struct Entry {
     pub sample: Sample,
 }
 
+impl Entry {
+    /// An image of no known class.
+    pub fn unlabelled(path: PathBuf) -> Self {
+        Self { sample: Sample { name: path.to_string_lossy().into(), ..Sample::default() }, path }
+    }
+}
+
 /// Reads a CSV file with the columns `path` and `subject`, and optionally `view` and `role`.
 /// Paths are absolute, or relative to the manifest.
 pub fn read_manifest(path: &Path) -> Result<Vec<Entry>, Error> {
@@ -86,6 +93,7 @@ impl Columns {
             class: required(self.subject, "subject")?.into(),
             view: self.view.and_then(cell).map(Into::into),
             role: self.role.map(role).transpose()?,
+            original_size: None,
         };
         Ok(Entry { path, sample })
     }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use crate::error::At;
 use crate::folder::{extension, list_classes};
 use crate::{
-    Cause, Entry, Error, Image, ImageSet, Role, Size, SkipReason, Skipped, array, read_manifest,
-    stack,
+    Cause, Entry, Error, Image, ImageSet, Role, Sample, Size, SkipReason, Skipped, array,
+    read_manifest, stack,
 };
 
 /// The images, from the start of a list, whose sizes decide a working size.
@@ -78,7 +78,7 @@ fn read_folder(path: &Path, options: &ReadOptions) -> Result<(ImageSet, Vec<Skip
     }
 }
 
-/// Reads the listed images. `source` is where the list came from, for the messages.
+/// Reads the listed images in parallel. `source` is where the list came from, for the messages.
 pub fn read_entries(source: &Path, entries: Vec<Entry>, sizing: Sizing) -> Result<ImageSet, Error> {
     let deciding = entries.iter().filter(|entry| entry.sample.role != Some(Role::Probe));
     let sizing = match sizing {
@@ -86,17 +86,8 @@ pub fn read_entries(source: &Path, entries: Vec<Entry>, sizing: Sizing) -> Resul
             .map_or(sizing, |size| Sizing::Exact(size.at_most(pixels))),
         other => other,
     };
-    let (paths, samples): (Vec<_>, _) = entries.into_iter().map(|e| (e.path, e.sample)).unzip();
-    let (size, pixels) = read_images(source, &paths, sizing)?;
-    ImageSet::new(size, pixels, samples).at(source)
-}
-
-/// Reads images in parallel. Returns their size, and their pixels one image after another.
-pub fn read_images(
-    source: &Path,
-    paths: &[PathBuf],
-    sizing: Sizing,
-) -> Result<(Size, Vec<f32>), Error> {
+    let (paths, mut samples): (Vec<_>, Vec<_>) =
+        entries.into_iter().map(|e| (e.path, e.sample)).unzip();
     let first = paths.first().ok_or(Cause::NoImages).at(source)?;
     let size = match sizing {
         Sizing::Native => Image::read(first)?.size(),
@@ -105,8 +96,9 @@ pub fn read_images(
             median_size(paths.iter())?.ok_or(Cause::NoImages).at(source)?.at_most(pixels)
         }
     };
-    let read_into = |(path, out): (&PathBuf, &mut [f32])| {
+    let read_into = |((path, out), sample): ((&PathBuf, &mut [f32]), &mut Sample)| {
         let image = Image::read(path)?;
+        sample.original_size = Some(image.size());
         if sizing == Sizing::Native && image.size() != size {
             let (found, other) = (image.size(), first.clone());
             return Err(Cause::MixedSizes { found, expected: size, other }).at(path);
@@ -116,9 +108,9 @@ pub fn read_images(
     };
     let mut pixels = zeroed(size.pixels().saturating_mul(paths.len())).at(source)?;
     let images = paths.par_iter().zip(pixels.par_chunks_exact_mut(size.pixels()));
-    match images.map(read_into).find_map_first(Result::err) {
+    match images.zip(&mut samples).map(read_into).find_map_first(Result::err) {
         Some(error) => Err(error),
-        None => Ok((size, pixels)),
+        None => ImageSet::new(size, pixels, samples).at(source),
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Sample {
     pub view: Option<String>,
     /// Its part in the experiment, if a manifest gave one.
     pub role: Option<Role>,
+    /// Its size in its file.
+    pub original_size: Option<Size>,
 }
 
 /// Labelled grey images of one size.

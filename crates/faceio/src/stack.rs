@@ -29,6 +29,7 @@ pub(crate) fn image_set(arrays: &[Array], options: &ReadOptions) -> Result<Image
         class,
         view: views.as_ref().map(|views| String::clone(&views[index])),
         role: None,
+        original_size: Some(layout.size),
     };
     ImageSet::new(layout.size, pixels, classes.into_iter().enumerate().map(sample).collect())
 }

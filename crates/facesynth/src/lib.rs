@@ -71,7 +71,7 @@ impl Studio {
             let name = format!("{class}/{}/{}.png", pose.name, light + 1);
             let view = Some(pose.name.clone());
             let image = self.photograph(&head, pose, self.light(light), &mut rng);
-            (image, Sample { name, class: class.clone(), view, role: None })
+            (image, Sample { name, class: class.clone(), view, ..Sample::default() })
         });
         shots.collect()
     }

@@ -18,8 +18,10 @@ mod columns;
 mod decompose;
 mod error;
 mod operand;
+mod partial;
 mod polar;
 mod product;
+mod projection;
 mod slices;
 mod spectrum;
 
@@ -28,8 +30,10 @@ pub use decompose::{
     Eigen, Qr, Svd, cholesky, eigh, invert_lower, invert_positive_definite, qr, qr_triangle, svd,
 };
 pub use error::Error;
-pub use operand::{Operand, lower_triangle, transposed};
+pub use operand::{Operand, lower_triangle, transposed, upper_triangle};
+pub use partial::estimate_spectral_norm;
 pub use polar::polar;
 pub use product::{add_product, gram, product, product_into};
+pub use projection::Projection;
 pub use slices::{add_scaled, dot, frobenius_norm, largest_entry, row_lengths, vectorised};
-pub use spectrum::{ShortGram, Spectrum, leading_svd};
+pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd};

@@ -51,7 +51,15 @@ pub fn transposed<'a, T: Real>(matrix: impl Into<Operand<'a, T>>) -> Operand<'a,
 
 /// Marks a matrix as holding zeros above its diagonal. If it is square, products skip them.
 pub fn lower_triangle<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Operand<'a, T> {
-    let stored = matrix.into();
-    let structure = if stored.is_square() { Structure::Lower } else { Structure::Dense };
+    triangle(matrix.into(), Structure::Lower)
+}
+
+/// The same for zeros below the diagonal.
+pub fn upper_triangle<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Operand<'a, T> {
+    triangle(matrix.into(), Structure::Upper)
+}
+
+fn triangle<T: Real>(stored: DMatrixView<'_, T>, structure: Structure) -> Operand<'_, T> {
+    let structure = if stored.is_square() { structure } else { Structure::Dense };
     Operand { stored, is_transposed: false, structure }
 }

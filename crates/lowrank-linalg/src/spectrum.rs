@@ -61,7 +61,8 @@ impl<'a, T: Real> ShortGram<'a, T> {
         }
     }
 
-    pub(crate) fn estimate(&self) -> Result<Spectrum<'a, T>, Error> {
+    /// The singular values as the Gram matrix gives them: `s` is off by about `eps s1^2 / s`.
+    pub fn estimate(&self) -> Result<Spectrum<'a, T>, Error> {
         let eigen = eigh(&self.gram)?;
         let values = eigen.values.map(|square| square.max(T::zero()).sqrt() * self.scale);
         Ok(Spectrum { matrix: self.matrix, values, vectors: eigen.vectors })
@@ -71,7 +72,7 @@ impl<'a, T: Real> ShortGram<'a, T> {
 /// A matrix with its singular values and the singular vectors of its short side.
 #[derive(Debug, Clone)]
 pub struct Spectrum<'a, T: Real> {
-    matrix: DMatrixView<'a, T>,
+    pub(crate) matrix: DMatrixView<'a, T>,
     pub(crate) values: DVector<T>,
     pub(crate) vectors: DMatrix<T>,
 }
@@ -90,6 +91,15 @@ impl<'a, T: Real> Spectrum<'a, T> {
     /// The singular values, largest first.
     pub fn values(&self) -> &[T] {
         self.values.as_slice()
+    }
+
+    /// `value - floor`, for each singular value above `floor`.
+    pub fn excess_over(&self, floor: T) -> Vec<T> {
+        self.values()[..self.count_above(floor)].iter().map(|&value| value - floor).collect()
+    }
+
+    pub(crate) fn count_above(&self, floor: T) -> usize {
+        self.values.iter().take_while(|&&value| value > floor).count()
     }
 
     /// Writes the matrix that has the same singular vectors, these leading singular `values`, and
@@ -122,7 +132,8 @@ impl<'a, T: Real> Spectrum<'a, T> {
         Ok(if is_tall(self.matrix) { found } else { found.transposed() })
     }
 
-    fn leading_vectors(&self, count: usize) -> DMatrix<T> {
+    /// The first `count` singular vectors of the short side, or all if there are fewer.
+    pub fn leading_vectors(&self, count: usize) -> DMatrix<T> {
         let (order, count) = (self.vectors.nrows(), count.min(self.vectors.ncols()));
         DMatrix::from_vec(order, count, self.vectors.as_slice()[..order * count].to_vec())
     }
@@ -140,10 +151,34 @@ pub fn leading_svd<'a, T: Real>(
     if estimate.values.iter().take(rank).all(|&value| value > reliable) {
         return estimate.to_svd(rank);
     }
+    Ok(numerical_svd(matrix)?.truncated(rank))
+}
+
+/// The SVD without the terms that are only rounding.
+pub fn numerical_svd<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Svd<T>, Error> {
+    let matrix = matrix.into();
     let exact = svd(matrix)?;
     let noise = exact.values[0] * T::EPSILON * T::of(matrix.nrows().max(matrix.ncols()) as f64);
     let numerical_rank = exact.values.iter().take_while(|&&value| value > noise).count();
-    Ok(exact.truncated(rank.min(numerical_rank)))
+    Ok(exact.truncated(numerical_rank))
+}
+
+impl<T: Real> Svd<T> {
+    /// The SVD of a matrix whose short side lies in the span of an orthonormal `basis`.
+    pub fn within<'a, 'b>(
+        matrix: impl Into<DMatrixView<'a, T>>,
+        basis: impl Into<DMatrixView<'b, T>>,
+    ) -> Result<Self, Error> {
+        let (matrix, basis) = (matrix.into(), basis.into());
+        let left = product(upright(matrix), basis)?;
+        let found = if left.is_empty() {
+            Self { left, values: DVector::zeros(0), right: basis.into_owned() }
+        } else {
+            let small = svd(&left)?;
+            Self { right: product(basis, &small.right)?, ..small }
+        };
+        Ok(if is_tall(matrix) { found } else { found.transposed() })
+    }
 }
 
 fn is_tall<T: Real>(matrix: DMatrixView<'_, T>) -> bool {

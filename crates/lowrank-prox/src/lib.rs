@@ -16,8 +16,10 @@
 mod group;
 mod nuclear;
 mod prox;
+mod tracker;
 
 pub use group::{GroupNorm, Groups};
 pub use lowrank_core::{InputError, Real};
 pub use nuclear::Nuclear;
 pub use prox::{Error, Prox};
+pub use tracker::NuclearTracker;

@@ -38,11 +38,7 @@ impl<T: Real> Prox<T> for Nuclear<T> {
         let threshold = step * self.weight;
         match spectrum_if_any_survives(matrix, threshold)? {
             None => out.fill(T::zero()),
-            Some(spectrum) => {
-                let shrunk = spectrum.values().iter().map(|&value| value - threshold);
-                let survivors: Vec<T> = shrunk.take_while(|&value| value > T::zero()).collect();
-                spectrum.shrink_into(&survivors, out)?;
-            }
+            Some(spectrum) => spectrum.shrink_into(&spectrum.excess_over(threshold), out)?,
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! One harness for every operator, then each operator against its exact answer.
 
-use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox};
+use lowrank_prox::{GroupNorm, Groups, Nuclear, NuclearTracker, Prox};
 use nalgebra::DMatrix;
 use proptest::prelude::*;
 use testkit::{assert_close, gaussian, low_rank, seeded, with_singular_values};
@@ -76,4 +76,20 @@ fn rows_and_columns_shrink_as_groups() {
 #[test]
 fn a_bad_weight_is_refused() {
     assert!(Nuclear::new(-1.0).is_err() && GroupNorm::new(f64::NAN, Groups::Rows).is_err());
+}
+
+#[test]
+fn the_tracker_follows_a_drifting_matrix_as_its_rank_rises_and_falls() {
+    for (rows, columns) in [(400, 300), (300, 400)] {
+        let mut tracker = NuclearTracker::default();
+        for (round, rank) in (0..).zip([3, 3, 4, 25, 25, 120, 2, 0, 9]) {
+            let values: Vec<f64> = (0..rank).map(|at| 500.0 - 3.0 * f64::from(at)).collect();
+            let noise = gaussian::<f64>(rows, columns, round) * 0.02;
+            let matrix = with_singular_values(rows, columns, &values, 99) + noise;
+            let mut found = DMatrix::zeros(rows, columns);
+            tracker.threshold_into(&matrix, 2.0, 1e-9, &mut found).unwrap();
+            assert_eq!(tracker.values().len(), values.len());
+            assert_close(&found, &Nuclear::new(2.0).unwrap().prox(&matrix, 1.0).unwrap(), 1e-8);
+        }
+    }
 }

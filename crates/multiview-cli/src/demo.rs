@@ -4,12 +4,12 @@ use anyhow::{Context as _, Result};
 use eval::Pick;
 use faceio::Image;
 use facesynth::Studio;
-use multiview::{Method, Trial};
+use multiview::{Context, Method, Trial};
 use report::Table;
 use serde_json::json;
 
 use crate::output::Answer;
-use crate::progress::watch;
+use crate::progress::{uninterrupted, watch};
 
 const TRAINING: Pick = Pick::Random(6);
 const SUBJECTS_DRAWN: usize = 5;
@@ -33,12 +33,14 @@ impl Demo {
         let mut results = Vec::new();
         for name in ["pca", "cslrjsr"] {
             let method = Method::named(name)?;
-            let outcome = watch(name, self.seed, |context| trial.run(method, context))?;
+            let outcome =
+                watch(name, |context| trial.run(method, &Context { seed: self.seed, ..context }))?;
             let (accuracy, seconds) = (outcome.accuracy, outcome.fit_seconds);
             table.push([method.title, &format!("{accuracy:.1}%"), &format!("{seconds:.2} s")]);
             results.push(json!({ "method": name, "accuracy": accuracy, "fit_seconds": seconds }));
         }
-        picture(&studio)?.write_png(&self.out)?;
+        let picture = picture(&studio)?;
+        uninterrupted(|| picture.write_png(&self.out))?;
 
         let (subjects, poses, lights) = (studio.subjects, studio.poses.len(), studio.lights);
         let (train, probes, out) = (trial.train.len(), trial.probes.len(), self.out.display());

@@ -1,6 +1,9 @@
 //! The `multiview` command: arguments, progress and printing.
 
 mod demo;
+mod files;
+mod images;
+mod matrices;
 mod output;
 mod progress;
 
@@ -10,9 +13,19 @@ use clap::{Parser, Subcommand};
 
 use crate::output::Answer;
 
+const EXAMPLES: &str = "\
+Examples:
+  multiview inspect faces --sheet sheet.png
+  multiview eval faces --method auto,lda --train random:5 --splits 5 --report report.html
+  multiview train faces --out faces.model
+  multiview predict faces.model new.jpg --far 1%
+  multiview enroll faces.model more-faces
+  multiview rpca frames --low-rank background --sparse foreground
+  multiview cca x.csv y.csv --components 3";
+
 /// Recognises cropped faces and textures, and decomposes matrices.
 #[derive(Parser)]
-#[command(name = "multiview", version)]
+#[command(name = "multiview", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -23,13 +36,36 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say what is read from a set of images, and what is skipped
+    Inspect(images::Inspect),
+    /// Measure how well methods recognise images that they have not seen
+    Eval(images::Eval),
+    /// Fit a method and save the model
+    Train(images::Train),
+    /// Say which class each image shows
+    Predict(images::Predict),
+    /// Add images or classes to a model without refitting, or list or remove classes
+    #[command(alias = "enrol")]
+    Enroll(images::Enroll),
+    /// Split a matrix or a video's frames into a low-rank part and a sparse part
+    Rpca(matrices::Decompose),
+    /// Find the canonical correlations of two matrices
+    Cca(matrices::Correlate),
     /// Run CSLRJSR beside PCA on synthetic faces, and draw them
     Demo(demo::Demo),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<Answer> {
+        progress::stop_on_interrupt()?;
         match self {
+            Self::Inspect(command) => command.run(),
+            Self::Eval(command) => command.run(),
+            Self::Train(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Enroll(command) => command.run(),
+            Self::Rpca(command) => command.run(),
+            Self::Cca(command) => command.run(),
             Self::Demo(command) => command.run(),
         }
     }
@@ -40,7 +76,7 @@ fn main() -> ExitCode {
     match command.run().and_then(|answer| answer.print(json)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            output::note(&format!("error: {error:#}"));
+            output::complain(&error);
             ExitCode::FAILURE
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::Result;
+use faceio::Cause;
 use report::printable;
 use serde_json::Value;
 
@@ -30,4 +31,26 @@ pub fn note(text: &str) {
 
 fn safe_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Shows an error, with the flag that settles it if there is one.
+pub fn complain(error: &anyhow::Error) {
+    let file_error = error.downcast_ref::<faceio::Error>();
+    let remedy = match file_error.map(|error| &error.cause) {
+        Some(Cause::AmbiguousHeader { .. }) => ". Say which with --header or --no-header",
+        Some(Cause::AmbiguousArrays { .. }) => ". Name them with --images and --labels",
+        Some(Cause::UnknownShape(_)) => ". Give it with --shape HxW",
+        Some(Cause::NotANumber { .. }) => ". Mend the cell, or use --header or --drop-column",
+        Some(Cause::Image(_)) => ". Replace the file, or move it away",
+        Some(Cause::MixedSizes { .. }) => ". Bring all frames to one size",
+        _ => "",
+    };
+    // A cause that its error has already quoted is left out.
+    let mut message = String::new();
+    for part in error.chain().map(ToString::to_string) {
+        if !message.contains(&part) {
+            message += &format!(": {part}");
+        }
+    }
+    note(&format!("error{message}{remedy}"));
 }

@@ -1,19 +1,53 @@
+//! Long work: showing it, and stopping it.
+
 use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
 use multiview::{Context, Progress};
 
+use crate::output::note;
+
+/// What a shell reports for a command that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+static WRITING: Mutex<()> = Mutex::new(());
+
+/// Makes Ctrl-C end the program at once, or as soon as the file being written is whole.
+pub fn stop_on_interrupt() -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(|| {
+        let _no_write = WRITING.lock();
+        note("\ninterrupted");
+        std::process::exit(INTERRUPTED);
+    })
+}
+
+pub fn uninterrupted<R>(write: impl FnOnce() -> R) -> R {
+    let _writing = WRITING.lock();
+    write()
+}
+
 /// Runs `work` under a line on the terminal that names the `task` and follows its rounds.
-pub fn watch<R>(task: &str, seed: u64, work: impl FnOnce(&Context<'_>) -> R) -> R {
+pub fn watch<R>(task: &str, work: impl FnOnce(Context<'_>) -> R) -> R {
     let line = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     line.set_message(report::printable(task));
-    if !line.is_hidden() {
-        line.enable_steady_tick(Duration::from_millis(120));
-    }
     let observer = |Progress { round, residual, .. }: &Progress<'_>| {
         line.set_message(format!("{task}: round {round}, residual {residual:.1e}"));
         ControlFlow::Continue(())
     };
-    work(&Context { seed, observer: &observer })
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        let line = &line;
+        scope.spawn(move || {
+            // A log gets a line now and then, in place of the spinner.
+            let pause = Duration::from_millis(if line.is_hidden() { 5000 } else { 120 });
+            while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                if line.is_hidden() { note(&line.message()) } else { line.tick() }
+            }
+        });
+        work(Context { observer: &observer, ..Context::default() })
+    })
 }

@@ -19,6 +19,14 @@ pub enum Error {
     UnknownMethod { name: String, known: String },
     #[error("{method} needs {need}")]
     Misfit { method: &'static str, need: String },
+    #[error("has no class {0:?}")]
+    UnknownClass(String),
+    #[error("cannot lose {0:?}: a model needs at least 2 classes")]
+    LastClasses(String),
+    #[error("has no threshold for strangers: train it with calibration, on at least 4 classes")]
+    NotCalibrated,
+    #[error("{}: {fault}", path.display())]
+    Model { path: std::path::PathBuf, fault: crate::ModelFault },
     #[error("no image has the role {0}")]
     MissingRole(&'static str),
     #[error("the probe {probe} is of the class {class:?}, which has no image in the gallery")]
@@ -31,6 +39,10 @@ pub enum Error {
     Prox(#[from] lowrank_prox::Error),
     #[error(transparent)]
     Dictionary(#[from] dict_learn::Error),
+    #[error(transparent)]
+    Rpca(#[from] rpca::Error),
+    #[error(transparent)]
+    Cca(#[from] cca::Error),
     #[error(transparent)]
     Subspace(#[from] subspace::Error),
     #[error(transparent)]

@@ -13,17 +13,20 @@
 //! # Ok::<(), multiview::Error>(())
 //! ```
 
+mod choose;
 pub mod cslrjsr;
 mod error;
 mod method;
 pub mod methods;
 mod recogniser;
+pub mod srcca;
 mod trial;
 
 pub use cslrjsr::{Cslrjsr, CslrjsrModel};
 pub use error::Error;
 pub use lowrank_core::{Progress, Report, Run, Stop, Stopping, unobserved};
 pub use method::{Context, Learned, Method, Needs};
-pub use recogniser::{Match, Recogniser, Stage};
+pub use recogniser::{Match, Matcher, ModelFault, Recogniser, Stage};
+pub use srcca::{Srcca, SrccaModel};
 pub use trial::{Outcome, Trial};
 pub use {eval, faceio};

@@ -4,7 +4,7 @@ use faceio::ImageSet;
 use lowrank_core::{Progress, Report, check, unobserved};
 use nalgebra::DMatrix;
 
-use crate::{Error, Recogniser, Stage, methods};
+use crate::{Error, Matcher, Recogniser, Stage, methods};
 
 /// A way to turn labelled images into a [`Recogniser`].
 #[derive(Debug, Clone)]
@@ -40,13 +40,15 @@ impl Needs {
 pub struct Context<'a> {
     /// Seeds whatever is random.
     pub seed: u64,
+    /// The most dimensions to project to, in place of the method's own choice.
+    pub dims: Option<usize>,
     /// Sees each round of an iterative method, and may cancel it.
     pub observer: &'a (dyn Fn(&Progress<'_>) -> ControlFlow<()> + Sync),
 }
 
 impl Default for Context<'_> {
     fn default() -> Self {
-        Self { seed: 0, observer: &unobserved }
+        Self { seed: 0, dims: None, observer: &unobserved }
     }
 }
 
@@ -55,12 +57,18 @@ impl Default for Context<'_> {
 pub struct Learned {
     /// The steps from pixels to features.
     pub stages: Vec<Stage>,
+    /// How features give scores.
+    pub matcher: Matcher,
+    /// Whether each gallery image's mirror is enrolled too.
+    pub enrols_mirrors: bool,
     /// The training images' features, if they are not what the stages make of them.
     pub gallery: Option<DMatrix<f32>>,
     /// The sizes and choices that the data led to, in words.
     pub summary: String,
     /// How its iteration ended, if it has one.
     pub report: Option<Report>,
+    /// The method in the list that it chose to do the work, if it only chooses.
+    pub chosen: Option<&'static Method>,
 }
 
 impl Method {
@@ -104,12 +112,7 @@ impl Method {
     ) -> Result<Recogniser, Error> {
         self.check(train)?;
         let mut learned = (self.learn)(train, context)?;
-        let own_features = learned.gallery.take().filter(|_| gallery.is_none());
-        let mut recogniser = Recogniser::new(self.name, train.size(), learned);
-        match own_features {
-            Some(features) => recogniser.enrol_features(train.samples(), features)?,
-            None => recogniser.enrol(gallery.unwrap_or(train))?,
-        }
-        Ok(recogniser)
+        learned.gallery.take_if(|_| gallery.is_some());
+        Recogniser::new(self.name, train.size(), learned, gallery.unwrap_or(train))
     }
 }

@@ -36,23 +36,33 @@ pub struct Outcome {
 impl Trial {
     /// Picks training images from each class in each view. The rest are the probes.
     pub fn split(images: &ImageSet, pick: Pick, seed: u64) -> Result<Self, Error> {
-        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        let keys = images.classes().ids.into_iter().zip(images.views().ids);
-        keys.enumerate().for_each(|(at, key)| groups.entry(key).or_default().push(at));
-        let split = pick.split(&groups.into_values().collect::<Vec<_>>(), seed)?;
+        let split = pick.split(&groups(images), seed)?;
         let (train, probes) = (images.select(&split.train), images.select(&split.test));
         Ok(Self { train, gallery: None, probes })
     }
 
-    /// Follows the images' roles. Training images and gallery stand in for each other.
+    /// The pick that trains on a random half of a class of the median size.
+    pub fn half(images: &ImageSet) -> Pick {
+        let mut sizes: Vec<usize> = groups(images).iter().map(Vec::len).collect();
+        sizes.sort_unstable();
+        Pick::Random(sizes.get(sizes.len() / 2).map_or(1, |size| size.div_ceil(2)))
+    }
+
+    /// The training images and any separate gallery, without the probes. Each stands in for the
+    /// other, and an image with no role trains.
+    pub fn train_and_gallery(images: ImageSet) -> Result<(ImageSet, Option<ImageSet>), Error> {
+        if images.samples().iter().all(|sample| sample.role.is_none()) {
+            return Ok((images, None));
+        }
+        let mut gallery = with_role(&images, Role::Gallery);
+        let train = with_role(&images, Role::Train).or_else(|| gallery.take());
+        Ok((train.ok_or(Error::MissingRole("train or gallery"))?, gallery))
+    }
+
+    /// Follows the images' roles.
     pub fn from_roles(images: &ImageSet) -> Result<Self, Error> {
-        let with = |role| {
-            Some(images.filter(|sample| sample.role == Some(role))).filter(|set| !set.is_empty())
-        };
-        let mut gallery = with(Role::Gallery);
-        let train = with(Role::Train).or_else(|| gallery.take());
-        let train = train.ok_or(Error::MissingRole("train or gallery"))?;
-        let probes = with(Role::Probe).ok_or(Error::MissingRole("probe"))?;
+        let probes = with_role(images, Role::Probe).ok_or(Error::MissingRole("probe"))?;
+        let (train, gallery) = Self::train_and_gallery(images.clone())?;
         let enrolled = gallery.as_ref().unwrap_or(&train).samples();
         let enrolled: HashSet<_> = enrolled.iter().map(|sample| &sample.class).collect();
         if let Some(stranger) = probes.samples().iter().find(|one| !enrolled.contains(&one.class)) {
@@ -79,4 +89,16 @@ impl Trial {
         let accuracy = eval::accuracy(answers.map(|(best, probe)| best[0].class == probe.class));
         Ok(Outcome { accuracy, fit_seconds, matches, recogniser })
     }
+}
+
+/// The positions of each class's images in each view.
+fn groups(images: &ImageSet) -> Vec<Vec<usize>> {
+    let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    let keys = images.classes().ids.into_iter().zip(images.views().ids);
+    keys.enumerate().for_each(|(at, key)| groups.entry(key).or_default().push(at));
+    groups.into_values().collect()
+}
+
+fn with_role(images: &ImageSet, role: Role) -> Option<ImageSet> {
+    Some(images.filter(|sample| sample.role == Some(role))).filter(|set| !set.is_empty())
 }

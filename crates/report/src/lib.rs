@@ -1,5 +1,18 @@
 //! Results in; tables, plots and pages out. Users' text stays text in all of them.
 
+mod page;
+mod plot;
 mod table;
 
+pub use page::{Evaluation, Mistake, Page};
+pub use plot::Plot;
 pub use table::{Table, printable};
+
+/// Why a result could not be drawn.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The plotting library failed.
+    #[error("cannot draw the plot: {0}")]
+    Drawing(String),
+}

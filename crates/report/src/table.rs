@@ -3,7 +3,7 @@ use std::fmt;
 /// Rows of text under headings. It is written as Markdown, aligned so that a terminal suits it too.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Table {
-    rows: Vec<Vec<String>>,
+    pub(crate) rows: Vec<Vec<String>>,
 }
 
 impl Table {
@@ -16,21 +16,22 @@ impl Table {
 
     /// Adds a row. Missing cells are empty.
     pub fn push(&mut self, cells: impl IntoIterator<Item: ToString>) {
-        let cell = |cell: &dyn ToString| printable(&cell.to_string()).replace('|', "\\|");
-        self.rows.push(cells.into_iter().map(|text| cell(&text)).collect());
+        self.rows.push(cells.into_iter().map(|cell| printable(&cell.to_string())).collect());
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let escaped = |row: &Vec<String>| row.iter().map(|cell| cell.replace('|', "\\|")).collect();
+        let rows: Vec<Vec<String>> = self.rows.iter().map(escaped).collect();
         let width = |column| {
-            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            let cells = rows.iter().filter_map(|row| row.get(column));
             cells.map(|cell: &String| cell.chars().count()).fold(1, usize::max)
         };
         let widths: Vec<usize> =
             (0..self.rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
         let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
-        for row in self.rows.iter().take(1).chain([&rule]).chain(self.rows.iter().skip(1)) {
+        for row in rows.iter().take(1).chain([&rule]).chain(rows.iter().skip(1)) {
             for (column, &width) in widths.iter().enumerate() {
                 let cell = row.get(column).map_or("", String::as_str);
                 write!(formatter, "| {cell}{} ", " ".repeat(width - cell.chars().count()))?;

@@ -10,11 +10,17 @@
 //! # Ok::<(), subspace::Error>(())
 //! ```
 
+mod classes;
+mod lda;
+mod lpp;
 mod pca;
-mod projection;
+mod wccn;
 
+pub use lda::Lda;
+pub use lowrank_linalg::Projection;
+pub use lpp::Lpp;
 pub use pca::Pca;
-pub use projection::Projection;
+pub use wccn::Wccn;
 
 /// Why a projection cannot be fitted or applied.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -29,4 +35,17 @@ pub enum Error {
     /// This many samples are all alike.
     #[error("the {0} samples do not differ, so there is no direction to project on")]
     NoVariance(usize),
+    /// A discriminant needs two classes, and a class with two samples.
+    #[error(
+        "{samples} samples of {classes} classes do not show what varies within and between them"
+    )]
+    Classes {
+        /// The distinct labels.
+        classes: usize,
+        /// The samples.
+        samples: usize,
+    },
+    /// No direction separates the classes.
+    #[error("all classes have the same mean")]
+    SameMeans,
 }

@@ -1,8 +1,11 @@
 //! `cargo xtask bench`.
 
+mod cca;
 mod cslrjsr;
 mod peer;
 mod race;
+mod rpca;
+mod synthetic;
 
 use anyhow::{Context, Result, ensure};
 use report::Table;
@@ -17,7 +20,7 @@ struct Row {
     race: fn(&Track<'_>) -> Result<Finish>,
 }
 
-const FAMILIES: &[&[Row]] = &[cslrjsr::ROWS];
+const FAMILIES: &[&[Row]] = &[cslrjsr::ROWS, rpca::ROWS, cca::ROWS];
 
 #[derive(clap::Args)]
 pub struct Bench {

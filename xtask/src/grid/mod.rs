@@ -27,6 +27,8 @@ pub struct Case<'a> {
     pub splits: u64,
     /// Gives the trial of each seed, unless the data are missing.
     pub trial: Option<Box<dyn Fn(u64) -> Result<Trial> + 'a>>,
+    /// Changes the trial for a method that the protocol treats differently.
+    pub adapt: fn(&Method, &Trial) -> Option<Trial>,
 }
 
 pub struct Grid {
@@ -43,11 +45,21 @@ pub struct Row {
 impl Grid {
     /// A method that fails marks its cell, and the others go on.
     pub fn run(cases: &[Case<'_>], methods: Vec<&'static Method>, cache: &Cache) -> Result<Self> {
+        Self::run_at(None, cases, methods, cache)
+    }
+
+    /// The same, with the `dims` imposed on every method.
+    pub fn run_at(
+        dims: Option<usize>,
+        cases: &[Case<'_>],
+        methods: Vec<&'static Method>,
+        cache: &Cache,
+    ) -> Result<Self> {
         let splits: u64 = cases.iter().filter(|case| case.trial.is_some()).map(|c| c.splits).sum();
         let style = ProgressStyle::with_template("{bar:20} {pos}/{len} {elapsed} {msg}")?;
         let bar = ProgressBar::new(splits * methods.len() as u64).with_style(style);
         let row = |case: &Case<'_>| {
-            let cells = run_case(case, &methods, cache, &bar)?;
+            let cells = run_case(case, &methods, dims, cache, &bar)?;
             Ok(Row { name: case.name.clone(), label: case.label.clone(), cells })
         };
         let rows = cases.iter().map(row).collect::<Result<_>>()?;
@@ -122,6 +134,7 @@ impl Grid {
 fn run_case(
     case: &Case<'_>,
     methods: &[&Method],
+    dims: Option<usize>,
     cache: &Cache,
     bar: &ProgressBar,
 ) -> Result<Vec<Cell>> {
@@ -129,11 +142,13 @@ fn run_case(
     let mut cells = vec![Cell::Scored(Vec::new()); methods.len()];
     for seed in 0..case.splits {
         let trial = trial(seed)?;
-        let cache = cache.of(&trial, seed);
         for (cell, method) in cells.iter_mut().zip(methods) {
             let task = format!("{}, split {}, {}", case.label, seed + 1, method.name);
             if let Cell::Scored(scores) = cell {
-                match score(&trial, method, seed, &cache, bar, &task) {
+                let adapted = (case.adapt)(method, &trial);
+                let context = Context { seed, dims, ..Context::default() };
+                match score(adapted.as_ref().unwrap_or(&trial), method, context, cache, bar, &task)
+                {
                     Ok(score) => scores.push(score),
                     Err(error) => match error.downcast_ref() {
                         Some(multiview::Error::Misfit { .. }) => *cell = Cell::Misfit,
@@ -150,7 +165,7 @@ fn run_case(
 fn score(
     trial: &Trial,
     method: &Method,
-    seed: u64,
+    context: Context<'_>,
     cache: &Cache,
     bar: &ProgressBar,
     task: &str,
@@ -160,8 +175,9 @@ fn score(
         bar.set_message(format!("{task}: round {}", progress.round));
         ControlFlow::Continue(())
     };
-    let run = || Ok(Score::from(trial.run(method, &Context { seed, observer: &observer })?));
-    let (score, was_cached) = cache.get_or(method.name, run)?;
+    let run = || Ok(Score::from(trial.run(method, &Context { observer: &observer, ..context })?));
+    let name = format!("{} {} {:?}", method.name, method.about, context.dims);
+    let (score, was_cached) = cache.of(trial, context.seed).get_or(&name, run)?;
     let (accuracy, seconds) = (score.accuracy, score.fit_seconds);
     let note = if was_cached { ", from an earlier run" } else { "" };
     bar.suspend(|| eprintln!("{task}: {accuracy:.2}%, {seconds:.1} s{note}"));

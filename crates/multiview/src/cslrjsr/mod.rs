@@ -83,7 +83,7 @@ impl Schedule {
     /// The paper's schedule.
     pub const PAPER: Self = Self { penalty: 0.9e-4, growth: 1.1 };
     /// A schedule that is as accurate in a fraction of the rounds.
-    pub const QUICK: Self = Self { penalty: 0.9e-4, growth: 1.5 };
+    pub const QUICK: Self = Self { penalty: 0.01, growth: 2.0 };
 }
 
 impl Cslrjsr {

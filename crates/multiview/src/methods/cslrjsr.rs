@@ -29,7 +29,8 @@ pub fn learn_cslrjsr(
     train: &ImageSet,
     context: &Context<'_>,
 ) -> Result<Learned, Error> {
-    let settings = Cslrjsr { seed: context.seed, ..settings };
+    let settings =
+        Cslrjsr { seed: context.seed, dims: context.dims.unwrap_or(settings.dims), ..settings };
     let model = settings.run(&unit_views(train), context.observer)?.converged()?;
     let (dims, atoms) = model.dictionaries()[0].shape();
     let projection = Projection::linear(model.projection().clone());

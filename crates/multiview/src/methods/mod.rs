@@ -1,17 +1,38 @@
 //! The one list of methods, which the command and the tables both read.
 
+mod auto;
 mod cslrjsr;
+mod layout;
+mod lda_lpp;
 mod pca;
+mod rpca;
+mod srcca;
+mod texture;
 
-use faceio::ImageSet;
+use faceio::{ImageSet, Labels};
 use lowrank_linalg::unit_columns;
 use nalgebra::DMatrix;
 
 pub use self::cslrjsr::learn_cslrjsr;
-use crate::Method;
+pub use self::lda_lpp::learn_lda;
+use crate::recogniser::evenly;
+use crate::{Context, Error, Learned, Method, Stage};
 
 /// Every method.
-pub static ALL: &[Method] = &[cslrjsr::PAPER, cslrjsr::QUICK, pca::PLAIN];
+pub static ALL: &[Method] = &[
+    auto::METHOD,
+    layout::METHOD,
+    texture::METHOD,
+    cslrjsr::PAPER,
+    cslrjsr::QUICK,
+    srcca::ROBUST,
+    srcca::WITH_MIRRORS,
+    srcca::PLAIN,
+    rpca::METHOD,
+    pca::PLAIN,
+    lda_lpp::LDA,
+    lda_lpp::LPP,
+];
 
 /// The dimensions that the methods of the CSLRJSR paper's table project to.
 const DIMS: usize = 200;
@@ -24,4 +45,34 @@ fn unit_samples(images: &ImageSet) -> DMatrix<f64> {
 /// Those samples, view by view.
 fn unit_views(images: &ImageSet) -> Vec<DMatrix<f64>> {
     images.views().members().iter().map(|view| unit_samples(&images.select(view))).collect()
+}
+
+/// Runs `learn` behind a stage that scales each image to unit length.
+fn at_unit_length(
+    learn: fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>,
+    train: &ImageSet,
+    context: &Context<'_>,
+) -> Result<Learned, Error> {
+    let mut scaled = train.clone();
+    let unit = unit_columns(train.pixels().clone());
+    scaled
+        .images_mut()
+        .zip(unit.column_iter())
+        .for_each(|(image, unit)| image.copy_from_slice(unit.as_slice()));
+    let mut learned = learn(&scaled, context)?;
+    learned.stages.insert(0, Stage::UnitLength);
+    Ok(learned)
+}
+
+/// At most `budget` images. It leaves out classes before it leaves a class with too few images to
+/// show how they vary.
+fn sample_of(classes: &Labels, budget: usize) -> Vec<usize> {
+    const FEWEST: usize = 8;
+    let mut members = classes.members();
+    if classes.ids.len() <= budget {
+        return members.concat();
+    }
+    members.sort_by_key(|class| class.len() == 1);
+    let share = (budget / members.len()).max(FEWEST);
+    members.iter().flat_map(|class| evenly(class, share)).take(budget).collect()
 }

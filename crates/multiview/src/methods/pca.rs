@@ -12,8 +12,8 @@ pub const PLAIN: Method = Method {
     learn: plain,
 };
 
-fn plain(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
-    let projection = Pca { dims: DIMS }.fit(&unit_samples(train))?;
+fn plain(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&unit_samples(train))?;
     Ok(Learned {
         summary: format!("{} dimensions", projection.basis.ncols()),
         stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],

@@ -1,23 +1,45 @@
+mod file;
 mod gallery;
+mod matcher;
 mod stage;
+mod stored;
+mod strangers;
 
-use faceio::{ImageSet, Sample, Size};
-use lowrank_core::Report;
+use faceio::{ImageSet, Size};
+use lowrank_core::{Report, check};
 use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
 
+pub use self::file::ModelFault;
 use self::gallery::Gallery;
+use self::matcher::Evidence;
+pub use self::matcher::Matcher;
 pub use self::stage::Stage;
+pub(crate) use self::stage::describe_each;
+use self::strangers::Strangers;
 use crate::{Error, Learned};
 
+/// The images whose features are held at once.
+const BATCH: usize = 2048;
+
 /// A fitted method with its gallery. It says which class an image shows.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// A model file holds these fields in this order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recogniser {
     method: String,
     summary: String,
-    report: Option<Report>,
+    #[serde(with = "stored::size")]
     size: Size,
     stages: Vec<Stage>,
+    matcher: Matcher,
+    enrols_mirrors: bool,
     gallery: Gallery,
+    strangers: Option<Strangers>,
+    #[serde(skip)]
+    report: Option<Report>,
+    #[serde(skip)]
+    chosen: Option<&'static str>,
 }
 
 /// A class that a probe may show.
@@ -25,16 +47,46 @@ pub struct Recogniser {
 pub struct Match {
     /// The class's name.
     pub class: String,
-    /// Higher is more alike. The scale depends on the method.
+    /// Higher is more alike, and 1 is a perfect match. It is not a probability.
     pub score: f32,
-    /// The name of the class's gallery image that is most like the probe.
-    pub image: String,
+    /// The position in the gallery of the class's image that is most like the probe.
+    pub image: usize,
 }
 
 impl Recogniser {
-    pub(crate) fn new(method: &str, size: Size, learned: Learned) -> Self {
-        let Learned { stages, summary, report, .. } = learned;
-        Self { method: method.into(), summary, report, size, stages, gallery: Gallery::default() }
+    /// Enrols `images`, whose features `learned` may already hold.
+    pub(crate) fn new(
+        method: &str,
+        size: Size,
+        learned: Learned,
+        images: &ImageSet,
+    ) -> Result<Self, Error> {
+        let Learned { stages, matcher, enrols_mirrors, gallery: features, summary, report, chosen } =
+            learned;
+        let (method, chosen) = (method.into(), chosen.map(|method| method.name));
+        let (gallery, strangers) = (Gallery::default(), None);
+        let mut new = Self {
+            method,
+            summary,
+            size,
+            stages,
+            matcher,
+            enrols_mirrors,
+            gallery,
+            strangers,
+            report,
+            chosen,
+        };
+        match features {
+            Some(features) => new.gallery.add(images.samples(), features)?,
+            None => new.enrol(images)?,
+        }
+        Ok(new)
+    }
+
+    /// The name of the method that made it.
+    pub fn method(&self) -> &str {
+        &self.method
     }
 
     /// The sizes and choices that the training images led to.
@@ -42,37 +94,101 @@ impl Recogniser {
         &self.summary
     }
 
-    /// How the method's iteration ended, if it has one.
+    /// How the method's iteration ended, if it has one. A model file does not keep this.
     pub fn report(&self) -> Option<&Report> {
         self.report.as_ref()
     }
 
-    /// Adds images to the gallery, of old classes or new, without refitting.
+    /// The size that it brings images to.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Each class in the gallery, with the number of its images.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, usize)> {
+        let sizes = self.gallery.sizes().into_iter().map(|size| size / self.copies());
+        self.gallery.classes.iter().map(String::as_str).zip(sizes)
+    }
+
+    /// Adds images to the gallery, of old classes or new, without refitting. After an error, some
+    /// may have been added.
     pub fn enrol(&mut self, images: &ImageSet) -> Result<(), Error> {
-        self.enrol_features(images.samples(), self.features(images)?)
+        check::not_empty("the set of images", images.pixels().as_view())?;
+        for mut batch in batches(images, self.size) {
+            if self.enrols_mirrors {
+                // Each image's mirror follows it.
+                let order: Vec<usize> =
+                    (0..batch.len()).flat_map(|at| [at, batch.len() + at]).collect();
+                batch = batch.chain(&batch.mirrored()).select(&order);
+            }
+            self.gallery.add(batch.samples(), self.features(&batch)?)?;
+        }
+        Ok(())
     }
 
-    pub(crate) fn enrol_features(
-        &mut self,
-        samples: &[Sample],
-        features: DMatrix<f32>,
-    ) -> Result<(), Error> {
-        self.gallery.add(samples, features)
+    /// Takes a class out of the gallery. At least two must remain.
+    pub fn remove(&mut self, class: &str) -> Result<(), Error> {
+        self.gallery.remove(class)
     }
 
-    /// For each probe, the best `top` classes, best first. The probes' labels are not read.
+    /// For each probe, the best `top` classes, best first. The probes' classes are not read.
     pub fn rank(&self, probes: &ImageSet, top: usize) -> Result<Vec<Vec<Match>>, Error> {
-        let nearest = eval::nearest(&self.gallery.features, &self.features(probes)?)?;
-        let found = |at: usize| {
-            let image = &self.gallery.images[at];
-            let class = self.gallery.classes[image.class].clone();
-            vec![Match { class, score: 0.0, image: image.name.clone() }; top.min(1)]
-        };
-        Ok(nearest.into_iter().map(found).collect())
+        let mut ranked = Vec::with_capacity(probes.len());
+        for batch in batches(probes, self.size) {
+            ranked.extend(self.weigh(&batch)?.iter().map(|evidence| self.best(evidence, top)));
+        }
+        Ok(ranked)
+    }
+
+    /// The best `top` classes for several images of one subject, by their mean score.
+    pub fn rank_together(&self, probes: &ImageSet, top: usize) -> Result<Vec<Match>, Error> {
+        check::not_empty("the set of images", probes.pixels().as_view())?;
+        let mut fused = vec![Evidence { score: 0.0, image: 0 }; self.gallery.classes.len()];
+        for batch in batches(probes, self.size) {
+            for evidence in self.weigh(&batch)? {
+                for (sum, one) in fused.iter_mut().zip(evidence) {
+                    *sum = Evidence { score: sum.score + one.score / probes.len() as f32, ..one };
+                }
+            }
+        }
+        Ok(self.best(&fused, top))
+    }
+
+    fn weigh(&self, probes: &ImageSet) -> Result<Vec<Vec<Evidence>>, Error> {
+        self.matcher.weigh(&self.gallery, &self.features(probes)?)
     }
 
     fn features(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
-        let pixels = images.clone().resized(self.size).pixels().clone();
-        self.stages.iter().try_fold(pixels, |samples, stage| stage.apply(samples))
+        check::finite("the set of images", images.pixels().as_view())?;
+        let pixels = images.pixels().clone();
+        self.stages.iter().try_fold(pixels, |samples, stage| stage.apply(samples, images))
     }
+
+    fn best(&self, evidence: &[Evidence], top: usize) -> Vec<Match> {
+        let mut order: Vec<usize> = (0..evidence.len()).collect();
+        order.sort_by(|&a, &b| evidence[b].score.total_cmp(&evidence[a].score));
+        let found = |class: usize| Match {
+            class: self.gallery.classes[class].clone(),
+            score: evidence[class].score,
+            image: evidence[class].image / self.copies(),
+        };
+        order.into_iter().take(top).map(found).collect()
+    }
+
+    /// The gallery's entries for each image.
+    fn copies(&self) -> usize {
+        1 + usize::from(self.enrols_mirrors)
+    }
+}
+
+fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = ImageSet> {
+    let batch =
+        move |first: usize| images.select(&Vec::from_iter(first..first + BATCH)).resized(size);
+    (0..images.len()).step_by(BATCH).map(batch)
+}
+
+/// At most `count` of the items, evenly spaced.
+pub(crate) fn evenly<T: Copy>(items: &[T], count: usize) -> Vec<T> {
+    let count = count.min(items.len());
+    (0..count).map(|at| items[at * items.len() / count]).collect()
 }

@@ -1,24 +1,92 @@
-use lowrank_linalg::unit_columns;
+use facefeat::{Layout, Texture, despeckle};
+use faceio::{Image, ImageSet};
+use lowrank_core::check;
+use lowrank_linalg::{Projection, centred, product, transposed, unit_columns, upper_triangle};
 use nalgebra::DMatrix;
-use subspace::Projection;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::stored;
 use crate::Error;
 
 /// One step from pixels towards features.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// A model file holds a stage's position in this list, so a new one goes at the end.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stage {
     /// Scales each sample to length 1.
     UnitLength,
     /// Subtracts a mean and projects.
-    Project(Projection<f32>),
+    Project(#[serde(with = "stored::projection")] Projection<f32>),
+    /// Despeckles the image, and describes it by [`facefeat::Layout`].
+    Layout,
+    /// Despeckles the image, and describes it by [`facefeat::Texture`].
+    Texture,
+    /// Takes both halves of each strip through that strip's upper triangular map, and then to length 1.
+    WhitenHalves(#[serde(with = "stored::projections")] Vec<Projection<f32>>),
 }
 
 impl Stage {
-    pub(crate) fn apply(&self, samples: DMatrix<f32>) -> Result<DMatrix<f32>, Error> {
+    /// `samples` is what the earlier stages have made of `images`.
+    pub(crate) fn apply(
+        &self,
+        samples: DMatrix<f32>,
+        images: &ImageSet,
+    ) -> Result<DMatrix<f32>, Error> {
         Ok(match self {
             Self::UnitLength => unit_columns(samples),
             Self::Project(projection) => projection.transform(&samples)?,
+            Self::Layout => {
+                let layout = Layout::new(images.size());
+                describe_despeckled(images, layout.length(), |image| layout.describe(image))
+            }
+            Self::Texture => {
+                let texture = Texture::new(images.size());
+                describe_despeckled(images, texture.length(), |image| texture.describe(image))
+            }
+            Self::WhitenHalves(whitenings) => whiten_halves(samples, whitenings)?,
         })
     }
+}
+
+fn describe_despeckled(
+    images: &ImageSet,
+    length: usize,
+    describe: impl Fn(&Image) -> Vec<f32> + Sync,
+) -> DMatrix<f32> {
+    let positions: Vec<usize> = (0..images.len()).collect();
+    describe_each(&positions, length, |&at| Some(describe(&despeckle(images.image(at)?))))
+}
+
+/// A column of this `length` for each item, made in parallel.
+pub(crate) fn describe_each<I: Sync>(
+    items: &[I],
+    length: usize,
+    describe: impl Fn(&I) -> Option<Vec<f32>> + Sync,
+) -> DMatrix<f32> {
+    let mut features = DMatrix::zeros(length, items.len());
+    features.as_mut_slice().par_chunks_exact_mut(length).zip(items).for_each(|(column, item)| {
+        describe(item).iter().for_each(|found| column.copy_from_slice(found));
+    });
+    features
+}
+
+fn whiten_halves(
+    mut samples: DMatrix<f32>,
+    whitenings: &[Projection<f32>],
+) -> Result<DMatrix<f32>, Error> {
+    let expected = whitenings.iter().map(|whitening| 2 * whitening.mean.len()).sum();
+    check::size("the length of a sample", expected, samples.nrows())?;
+    let mut first = 0;
+    for Projection { mean, basis } in whitenings.iter().flat_map(|both| [both, both]) {
+        check::size("a whitening's column count", mean.len(), basis.ncols())?;
+        let half = centred(samples.rows(first, mean.len()), mean)?;
+        let white = unit_columns(product(transposed(upper_triangle(basis)), &half)?);
+        for (mut sample, white) in samples.column_iter_mut().zip(white.column_iter()) {
+            sample.as_mut_slice()[first..first + mean.len()].copy_from_slice(white.as_slice());
+        }
+        first += mean.len();
+    }
+    Ok(samples)
 }

@@ -1,8 +1,7 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{centred, product, transposed};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
-use crate::Error;
+use crate::{Error, centred, product, transposed};
 
 /// The map `x -> basis' (x - mean)`.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +25,7 @@ impl<T: Real> Projection<T> {
     ) -> Result<DMatrix<T>, Error> {
         let samples = samples.into();
         check::finite("the samples", samples)?;
-        Ok(product(transposed(&self.basis), &centred(samples, &self.mean)?)?)
+        product(transposed(&self.basis), &centred(samples, &self.mean)?)
     }
 
     /// The same map in another precision.

@@ -1,0 +1,45 @@
+use faceio::Image;
+
+/// A small change of viewpoint. Distances are in half widths or half heights of the image.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Warp {
+    /// Whether left and right change places.
+    pub mirror: bool,
+    /// How much more of the scene is shown: below 0 it is enlarged.
+    pub zoom: f32,
+    /// How far the middle moves sideways while the edges stay, as when a head turns.
+    pub turn: f32,
+    /// The same upwards, as when a head nods.
+    pub nod: f32,
+}
+
+impl Warp {
+    /// Changes nothing.
+    pub const NONE: Self = Self { mirror: false, zoom: 0.0, turn: 0.0, nod: 0.0 };
+    /// Only exchanges left and right.
+    pub const MIRROR: Self = Self { mirror: true, ..Self::NONE };
+
+    /// The warped image, by linear interpolation. The border continues outwards.
+    pub fn apply(&self, image: &Image) -> Image {
+        let (size, pixels) = (image.size(), image.pixels());
+        let (height, width) = (size.height(), size.width());
+        let centred = |at: usize, side: usize| (2 * at + 1) as f32 / side as f32 - 1.0;
+        let between = |at: usize, shift: f32, side: usize| {
+            let position = (at as f32 + shift * side as f32 / 2.0).clamp(0.0, (side - 1) as f32);
+            let before = position as usize;
+            (before, (before + 1).min(side - 1), position - before as f32)
+        };
+        Image::from_fn(size, |row, column| {
+            let column = if self.mirror { width - 1 - column } else { column };
+            let (u, v) = (centred(column, width), centred(row, height));
+            let bulge =
+                |along: f32, across: f32| (1.0 - along * along) * (1.0 - across * across / 2.0);
+            let (left, right, x) = between(column, self.zoom * u + self.turn * bulge(u, v), width);
+            let (top, bottom, y) = between(row, self.zoom * v + self.nod * bulge(v, u), height);
+            let line = |row: usize| {
+                pixels[row * width + left] * (1.0 - x) + pixels[row * width + right] * x
+            };
+            line(top) * (1.0 - y) + line(bottom) * y
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! Chooses a setting and a dimension by cross-validation on the training images.
+
+use eval::Split;
+use faceio::Labels;
+use nalgebra::DMatrix;
+
+use crate::Error;
+
+/// The dimensions that are tried.
+const DIMS: [usize; 9] = [10, 20, 30, 50, 75, 100, 150, 200, 300];
+/// The most folds.
+pub(crate) const FOLDS: usize = 5;
+
+/// The dimensions to try: only the one that a caller `fixed`, if any.
+pub(crate) fn dims_to_try(fixed: Option<usize>) -> Vec<usize> {
+    fixed.map_or(DIMS.into(), |dims| vec![dims])
+}
+
+/// The setting and the number of leading features with which the most held-out images find their
+/// class. A tie goes to the earlier. `None` if no class has an image to spare.
+///
+/// `features` fits the given samples under each setting, and returns the features of all samples.
+pub(crate) fn best<S: Copy>(
+    classes: &Labels,
+    settings: &[S],
+    dims: &[usize],
+    features: impl Fn(&[usize]) -> Result<Vec<DMatrix<f64>>, Error>,
+) -> Result<Option<(S, usize)>, Error> {
+    let mut right = vec![0; settings.len() * dims.len()];
+    for Split { train, test } in eval::folds(&classes.members(), FOLDS) {
+        // Part of a set can be too small or too uniform for a method that suits the whole.
+        let features = match features(&train) {
+            Err(Error::Subspace(_) | Error::LowRank { .. }) => continue,
+            other => other?,
+        };
+        for (all, right) in features.iter().zip(right.chunks_exact_mut(dims.len())) {
+            let (gallery, probes) = (all.select_columns(&train), all.select_columns(&test));
+            for (&dims, right) in dims.iter().zip(right) {
+                let dims = dims.min(all.nrows());
+                let nearest = eval::nearest(gallery.rows(0, dims), probes.rows(0, dims))?;
+                let pairs = nearest.iter().zip(&test);
+                *right +=
+                    pairs.filter(|&(&at, &to)| classes.ids[train[at]] == classes.ids[to]).count();
+            }
+        }
+    }
+    let best = (0..right.len()).rev().max_by_key(|&at| right[at]).filter(|&at| right[at] > 0);
+    Ok(best.map(|at| (settings[at / dims.len()], dims[at % dims.len()])))
+}

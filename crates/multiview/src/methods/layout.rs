@@ -1,0 +1,55 @@
+use facefeat::{Layout, Warp, despeckle};
+use faceio::ImageSet;
+use lowrank_linalg::join_columns;
+use rayon::prelude::*;
+use subspace::Wccn;
+
+use crate::recogniser::{Matcher, describe_each, evenly};
+use crate::{Context, Error, Learned, Method, Needs, Stage};
+
+pub const METHOD: Method = Method {
+    name: "layout",
+    title: "Layout",
+    about: "Gabor features, whitened and matched strip by strip: for faces and objects",
+    needs: Needs::NOTHING,
+    learn,
+};
+
+/// The most images, warped or not, that the whitening learns from. This bounds its memory.
+const BUDGET: usize = 3000;
+const WHITENING: Wccn = Wccn { ridge: 0.3 };
+/// Warped copies show what may vary within a class, where the training images are too few to.
+const WARPS: [Warp; 4] = [
+    Warp { turn: 0.15, ..Warp::NONE },
+    Warp { turn: -0.15, ..Warp::NONE },
+    Warp { zoom: 0.06, ..Warp::NONE },
+    Warp { zoom: -0.06, ..Warp::NONE },
+];
+
+fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
+    let (layout, classes) = (Layout::new(train.size()), train.classes());
+    let originals = super::sample_of(&classes, BUDGET);
+    let copies: Vec<_> =
+        WARPS.iter().flat_map(|&warp| originals.iter().map(move |&at| (at, warp))).collect();
+    let mut chosen: Vec<_> = originals.iter().map(|&at| (at, Warp::NONE)).collect();
+    chosen.extend(evenly(&copies, BUDGET - originals.len()));
+
+    let features = describe_each(&chosen, layout.length(), |&(at, warp)| {
+        Some(layout.describe(&warp.apply(&despeckle(train.image(at)?).resized(layout.size()))))
+    });
+    let labels: Vec<usize> = chosen.iter().map(|&(at, _)| classes.ids[at]).collect();
+    let (halves, labels) = (layout.half_lengths(), labels.repeat(2));
+    let whiten = |strip: usize| {
+        let (first, half) = (2 * halves[..strip].iter().sum::<usize>(), halves[strip]);
+        let samples =
+            join_columns(&[features.rows(first, half), features.rows(first + half, half)])?;
+        Ok(WHITENING.fit(&samples, &labels)?)
+    };
+    let whitenings = (0..halves.len()).into_par_iter().map(whiten).collect::<Result<_, Error>>()?;
+    Ok(Learned {
+        stages: vec![Stage::Layout, Stage::WhitenHalves(whitenings)],
+        summary: format!("{} features in {} strips", layout.length(), halves.len()),
+        matcher: Matcher::Strips(halves),
+        ..Learned::default()
+    })
+}

@@ -1,0 +1,72 @@
+//! LDA and LPP. Both search among the leading principal directions, and overfit if they get many.
+//! So cross-validation on the training images chooses how many.
+
+use faceio::{ImageSet, Labels};
+use lowrank_linalg::{Projection, product};
+use nalgebra::{DMatrix, DMatrixView};
+use subspace::{Lda, Lpp, Pca};
+
+use super::at_unit_length;
+use crate::{Context, Error, Learned, Method, Needs, Stage, choose};
+
+const PRINCIPAL: [usize; 6] = [12, 25, 50, 100, 200, 400];
+/// For one image a class, where nothing can be held out.
+const FALLBACK: (usize, usize) = (50, 30);
+
+pub const LDA: Method = Method {
+    name: "lda",
+    title: "LDA",
+    about: "linear discriminants (Fisherfaces)",
+    needs: Needs { repeats: true, ..Needs::NOTHING },
+    learn: |train, context| at_unit_length(learn_lda, train, context),
+};
+
+pub const LPP: Method = Method {
+    name: "lpp",
+    title: "LPP",
+    about: "locality preserving projections, with 5 neighbours",
+    needs: Needs::NOTHING,
+    learn: |train, context| {
+        learn(train, context, |samples, _| {
+            Lpp { dims: usize::MAX, principal: usize::MAX, ..Lpp::default() }.fit(samples)
+        })
+    },
+};
+
+/// LDA on the pixels as they are, for a [`Method`] of one's own.
+pub fn learn_lda(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    learn(train, context, |samples, labels| Lda::default().fit(samples, labels))
+}
+
+fn learn(
+    train: &ImageSet,
+    context: &Context<'_>,
+    fit: fn(DMatrixView<'_, f64>, &[usize]) -> Result<Projection<f64>, subspace::Error>,
+) -> Result<Learned, Error> {
+    let (samples, classes): (DMatrix<f64>, Labels) =
+        (train.pixels().map(f64::from), train.classes());
+    let pca = Pca { dims: PRINCIPAL[PRINCIPAL.len() - 1] }.fit(&samples)?;
+    let scores = pca.transform(&samples)?;
+    let mut counts = PRINCIPAL.map(|count| count.min(scores.nrows())).to_vec();
+    counts.dedup();
+
+    let features = |chosen: &[usize]| {
+        let labels: Vec<usize> = chosen.iter().map(|&at| classes.ids[at]).collect();
+        let part = scores.select_columns(chosen);
+        let with =
+            |&count| Ok(fit(part.rows(0, count), &labels)?.transform(scores.rows(0, count))?);
+        counts.iter().map(with).collect()
+    };
+    let chosen = choose::best(&classes, &counts, &choose::dims_to_try(context.dims), features)?;
+    let fallback = (FALLBACK.0.min(scores.nrows()), context.dims.unwrap_or(FALLBACK.1));
+    let (count, dims) = chosen.unwrap_or(fallback);
+
+    let directions = fit(scores.rows(0, count), &classes.ids)?.basis;
+    let dims = dims.min(directions.ncols());
+    let basis = product(pca.basis.columns(0, count), directions.columns(0, dims))?;
+    Ok(Learned {
+        stages: vec![Stage::Project(Projection { basis, ..pca }.cast())],
+        summary: format!("{dims} dimensions, within {count} principal directions"),
+        ..Learned::default()
+    })
+}

@@ -1,0 +1,23 @@
+use faceio::ImageSet;
+use rpca::Pcp;
+
+use crate::{Context, Error, Learned, Method, Needs};
+
+pub const METHOD: Method = Method {
+    name: "rpca",
+    title: "RPCA",
+    about: "raw probes against the training images as robust PCA cleans them",
+    needs: Needs::NOTHING,
+    learn,
+};
+
+fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let parts =
+        Pcp::default().run(&train.pixels().map(f64::from), context.observer)?.converged()?;
+    Ok(Learned {
+        gallery: Some(parts.low_rank().map(|pixel| pixel as f32)),
+        summary: format!("rank {}", parts.rank()),
+        report: Some(*parts.report()),
+        ..Learned::default()
+    })
+}

@@ -1,0 +1,39 @@
+use faceio::ImageSet;
+
+use crate::srcca::Weights;
+use crate::{Context, Error, Learned, Method, Needs, Srcca, Stage};
+
+pub const ROBUST: Method = Method {
+    name: "srcca",
+    title: "SRCCA",
+    about: "robust PCA, then CCA of the images and their mirrors",
+    needs: Needs::NOTHING,
+    learn: |train, context| learn(Weights::Equal(1.0), train, context),
+};
+
+pub const WITH_MIRRORS: Method = Method {
+    name: "srcca-mirrors",
+    title: "SRCCA, mirrors in the gallery",
+    about: "the same, with each gallery image's mirror enrolled too",
+    needs: Needs::NOTHING,
+    learn: |train, context| Ok(Learned { enrols_mirrors: true, ..(ROBUST.learn)(train, context)? }),
+};
+
+pub const PLAIN: Method = Method {
+    name: "cca",
+    title: "CCA",
+    about: "CCA of the images and their mirrors",
+    needs: Needs::NOTHING,
+    learn: |train, context| learn(Weights::Infinite, train, context),
+};
+
+fn learn(weights: Weights, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let settings = Srcca { weights, ridge: None, dims: context.dims };
+    let model = settings.fit_observed(train, context.observer)?;
+    Ok(Learned {
+        stages: vec![Stage::Project(model.projection.cast())],
+        summary: format!("{} dimensions, ridge {}", model.dims, model.ridge),
+        report: model.report,
+        ..Learned::default()
+    })
+}

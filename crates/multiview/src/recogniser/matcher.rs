@@ -1,0 +1,122 @@
+use lowrank_core::check;
+use lowrank_linalg::{product_into, transposed};
+use nalgebra::{DMatrix, DMatrixView};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::gallery::Gallery;
+use crate::Error;
+
+/// How strongly the halves that match best outweigh the others.
+const SHARPNESS: f32 = 3.0;
+/// The probes whose products with the gallery are held at once, on each thread.
+const BLOCK: usize = 128;
+
+/// How a probe's features give a score for each class.
+///
+/// A model file holds a matcher's position in this list, so a new one goes at the end.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Matcher {
+    /// One less the Euclidean distance to the class's nearest image, where the mean distance to
+    /// the whole gallery counts as 1.
+    #[default]
+    Nearest,
+    /// The features are strips, each of two halves of the length given here. Each of the probe's
+    /// halves finds its best cosine among that strip's halves in all of the class's images. The
+    /// score is a soft maximum of those.
+    Strips(Vec<usize>),
+}
+
+/// What one probe shows of one class.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Evidence {
+    pub score: f32,
+    /// The position of the class's most similar image in the gallery.
+    pub image: usize,
+}
+
+impl Matcher {
+    /// For each probe, the evidence for each class.
+    pub(super) fn weigh(
+        &self,
+        gallery: &Gallery,
+        probes: &DMatrix<f32>,
+    ) -> Result<Vec<Vec<Evidence>>, Error> {
+        check::size("the number of features", gallery.features.nrows(), probes.nrows())?;
+        match self {
+            Self::Nearest => Ok(eval::map_distances(&gallery.features, probes, |_, squares| {
+                let mean =
+                    squares.iter().map(|square| square.sqrt()).sum::<f32>() / squares.len() as f32;
+                let unit = mean.max(f32::MIN_POSITIVE);
+                best_of_each_class(gallery, squares.iter().map(|square| 1.0 - square.sqrt() / unit))
+            })?),
+            Self::Strips(halves) => {
+                let block = |first: usize| {
+                    by_strips(
+                        gallery,
+                        halves,
+                        probes.columns(first, BLOCK.min(probes.ncols() - first)),
+                    )
+                };
+                let blocks = (0..probes.ncols()).into_par_iter().step_by(BLOCK).map(block);
+                Ok(blocks.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
+            }
+        }
+    }
+}
+
+/// `scores` has one for each image of the gallery. The first wins a tie.
+fn best_of_each_class(gallery: &Gallery, scores: impl Iterator<Item = f32>) -> Vec<Evidence> {
+    let mut best = vec![Evidence { score: f32::NEG_INFINITY, image: 0 }; gallery.classes.len()];
+    for (image, (score, &class)) in scores.zip(&gallery.images).enumerate() {
+        if score > best[class].score {
+            best[class] = Evidence { score, image };
+        }
+    }
+    best
+}
+
+fn by_strips(
+    gallery: &Gallery,
+    halves: &[usize],
+    probes: DMatrixView<'_, f32>,
+) -> Result<Vec<Vec<Evidence>>, Error> {
+    let expected =
+        halves.iter().fold(0usize, |sum, half| sum.saturating_add(half.saturating_mul(2)));
+    check::size("the number of features", expected, probes.nrows())?;
+    let zeros = |rows| DMatrix::<f32>::zeros(rows, probes.ncols());
+    let [mut with_left, mut with_right, mut of_images] = [gallery.images.len(); 3].map(zeros);
+    let (mut of_classes, mut first) = (zeros(gallery.classes.len()), 0);
+    for &half in halves {
+        for own in [first, first + half] {
+            for (cosines, other) in [(&mut with_left, first), (&mut with_right, first + half)] {
+                product_into(
+                    cosines,
+                    transposed(gallery.features.rows(other, half)),
+                    probes.rows(own, half),
+                )?;
+            }
+            with_left.zip_apply(&with_right, |left, right| *left = left.max(right));
+            of_images += &with_left;
+            for (mut sums, cosines) in of_classes.column_iter_mut().zip(with_left.column_iter()) {
+                let best = best_of_each_class(gallery, cosines.as_slice().iter().copied());
+                sums.iter_mut()
+                    .zip(best)
+                    .for_each(|(sum, best)| *sum += (SHARPNESS * best.score).exp());
+            }
+        }
+        first += 2 * half;
+    }
+    let evidence =
+        of_images.column_iter().zip(of_classes.column_iter()).map(|(of_images, sums)| {
+            let likest = best_of_each_class(gallery, of_images.iter().copied());
+            let score = |sum: f32| (sum / (2 * halves.len()) as f32).ln() / SHARPNESS;
+            likest
+                .into_iter()
+                .zip(&sums)
+                .map(|(likest, &sum)| Evidence { score: score(sum), ..likest })
+                .collect()
+        });
+    Ok(evidence.collect())
+}

@@ -1,0 +1,50 @@
+use lowrank_core::{Real, check};
+use lowrank_linalg::{centred, column_mean, leading_svd, product, scale_columns, unit_columns};
+use nalgebra::DMatrixView;
+
+use crate::classes::Classes;
+use crate::{Error, Projection};
+
+/// Directions that separate the classes less than this are dropped.
+const WEAKEST: f64 = 1e-3;
+
+/// Linear discriminant analysis: the unit directions `w` with `Sb w = l St w`, largest `l` first.
+/// There is at most one fewer than the classes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Lda {
+    /// The most principal directions to search in. It never takes more than the samples less the
+    /// classes, as Fisherfaces does, since beyond that the within-class scatter is singular.
+    pub principal: Option<usize>,
+}
+
+impl Lda {
+    /// Fits samples that are columns, with a class number for each.
+    pub fn fit<'a, T: Real>(
+        &self,
+        samples: impl Into<DMatrixView<'a, T>>,
+        labels: &[usize],
+    ) -> Result<Projection<T>, Error> {
+        let samples = samples.into();
+        check::data("the samples", samples)?;
+        check::count("the number of principal directions", self.principal.unwrap_or(1))?;
+        let classes = Classes::new(labels, samples.ncols())?.several_with_repeats()?;
+        let room = samples.ncols() - classes.count();
+        let mean = column_mean(samples)?;
+        let span =
+            leading_svd(&centred(samples, &mean)?, self.principal.unwrap_or(room).min(room))?;
+        if span.values.is_empty() {
+            return Err(Error::NoVariance(samples.ncols()));
+        }
+        // In these coordinates St is the identity, and Sb is the Gram matrix of the weighted means.
+        let roots = classes.sizes().iter().map(|&size| T::of(size as f64).sqrt());
+        let means = scale_columns(classes.means(span.right.transpose().as_view()), roots);
+        let between = leading_svd(&means, classes.count() - 1)?;
+        let kept = between.values.iter().take_while(|&&value| value >= T::of(WEAKEST)).count();
+        if kept == 0 {
+            return Err(Error::SameMeans);
+        }
+        let whitening = scale_columns(span.left, span.values.iter().map(|value| value.recip()));
+        let basis = unit_columns(product(&whitening, between.left.columns(0, kept))?);
+        Ok(Projection { mean, basis })
+    }
+}
