@@ -74,9 +74,11 @@ fn the_end_keeps_its_invariants() {
 
 #[test]
 fn accuracy_stays_in_its_band() {
-    let score = |name| trial().run(Method::named(name).unwrap(), &Context::default()).unwrap();
+    let faces = Studio { subjects: 20, ..Studio::default() }.render();
+    let trial = Trial::split(&faces, Pick::Random(6), 0).unwrap();
+    let score = |name| trial.run(Method::named(name).unwrap(), &Context::default()).unwrap();
     let (pca, cslrjsr) = (score("pca").accuracy, score("cslrjsr").accuracy);
-    assert!(pca < cslrjsr && (70.0..95.0).contains(&cslrjsr), "{pca} and {cslrjsr}");
+    assert!(pca < cslrjsr && (65.0..88.0).contains(&cslrjsr), "{pca} and {cslrjsr}");
 }
 
 #[test]

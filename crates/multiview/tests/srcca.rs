@@ -37,7 +37,7 @@ fn the_closed_form_is_the_general_path_at_equal_weights() {
 #[test]
 fn growing_weights_lead_to_cca() {
     let plain = geometry(&fit(Weights::Infinite));
-    let gaps = [1.0, 3.0, 30.0]
+    let gaps = [3.0, 6.0, 30.0]
         .map(|weight| relative_error(&geometry(&fit(Weights::Equal(weight))), &plain));
     assert!(gaps[0] > 0.1 && gaps[0] > gaps[1] && gaps[2] < 1e-5, "{gaps:?}");
     assert_close(&geometry(&fit(Weights::Separate(30.0, 50.0))), &plain, 1e-5);

@@ -4,6 +4,7 @@ mod cca;
 mod cslrjsr;
 mod peer;
 mod race;
+mod recognise;
 mod rpca;
 mod synthetic;
 
@@ -20,7 +21,7 @@ struct Row {
     race: fn(&Track<'_>) -> Result<Finish>,
 }
 
-const FAMILIES: &[&[Row]] = &[cslrjsr::ROWS, rpca::ROWS, cca::ROWS];
+const FAMILIES: &[&[Row]] = &[cslrjsr::ROWS, rpca::ROWS, cca::ROWS, recognise::ROWS];
 
 #[derive(clap::Args)]
 pub struct Bench {

@@ -12,11 +12,13 @@ pub const METHOD: Method = Method {
     learn,
 };
 
-/// The first wins a tie, and serves for one image a class.
+/// The first serves for one image a class.
 static CANDIDATES: [Method; 2] = [layout::METHOD, texture::METHOD];
 /// The most images that the choice is made on. The candidates differ widely, so few are enough.
 const BUDGET: usize = 240;
 const FOLDS: usize = 2;
+/// A later candidate has to lead by this many points, so that chance does not decide.
+const LEAD: f64 = 3.0;
 
 fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let sample = train.select(&sample_of(&train.classes(), BUDGET));
@@ -28,11 +30,11 @@ fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let trials: Vec<Trial> =
         eval::folds(&sample.classes().members(), FOLDS).into_iter().map(trial).collect();
 
-    let (mut best, mut scores) = ((&CANDIDATES[0], 0.0), Vec::new());
+    let (mut best, mut scores) = ((&CANDIDATES[0], f64::NEG_INFINITY), Vec::new());
     for candidate in CANDIDATES.iter().filter(|_| !trials.is_empty()) {
         let accuracy = cross_validate(candidate, &trials, context)?;
         scores.push(format!("{} {accuracy:.1}%", candidate.name));
-        if accuracy > best.1 {
+        if accuracy > best.1 + LEAD {
             best = (candidate, accuracy);
         }
     }

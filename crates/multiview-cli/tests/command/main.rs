@@ -1,0 +1,55 @@
+//! The command, as users run it.
+
+mod images;
+mod matrices;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty folder to run in.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::new().expect("a folder can be made"))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_multiview"));
+        command.args(line.split(' ')).current_dir(&self.0);
+        command
+    }
+
+    /// Standard output, or standard error after a failure.
+    fn run(&self, line: &str) -> Result<String, String> {
+        let output = self.command(line).output().expect("the command starts");
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json")).expect("it succeeds")).expect("it prints JSON")
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, cause: &str) {
+        let message = self.run(line).expect_err("it fails");
+        assert!(message.contains(cause) && !message.contains("panicked"), "{message}");
+    }
+}
+
+#[test]
+fn the_demo_says_that_it_is_synthetic_and_draws_a_picture() {
+    let desk = Desk::new();
+    let text = desk.run("demo").unwrap();
+    assert!(["synthetic", "PCA", "CSLRJSR", "%"].iter().all(|word| text.contains(word)), "{text}");
+    assert!(faceio::Image::read(&desk.path("demo.png")).unwrap().size().width() > 500);
+}
