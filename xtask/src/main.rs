@@ -7,8 +7,8 @@ mod data;
 mod fetch;
 mod grid;
 mod output;
+mod pie;
 mod srcca;
-mod table1;
 
 use anyhow::Result;
 use clap::Parser;
@@ -20,6 +20,14 @@ enum Task {
     Fetch(fetch::Fetch),
     /// Regenerate Table 1 of the CSLRJSR paper, on CMU PIE
     ReproduceTable1(grid::Flags),
+    /// Regenerate that paper's Fig. 3 and Fig. 4
+    ReproduceFigures(pie::figures::Figures),
+    /// Take CSLRJSR apart, to see which parts earn its score
+    ReproduceAblation(grid::Flags),
+    /// Recognise new subjects in poses that the gallery lacks
+    ReproduceCrossView(grid::Flags),
+    /// Run Case 3 under noise and occlusion
+    ReproduceCorruption(grid::Flags),
     /// Regenerate the tables and curves of the SRCCA paper
     ReproduceSrcca(grid::Flags),
     /// Time the product beside its peers
@@ -29,7 +37,11 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Fetch(task) => task.run(),
-        Task::ReproduceTable1(flags) => table1::reproduce(&flags),
+        Task::ReproduceTable1(flags) => pie::table1::reproduce(&flags),
+        Task::ReproduceFigures(task) => task.run(),
+        Task::ReproduceAblation(flags) => pie::ablation::reproduce(&flags),
+        Task::ReproduceCrossView(flags) => pie::cross_view::reproduce(flags),
+        Task::ReproduceCorruption(flags) => pie::corruption::reproduce(flags),
         Task::ReproduceSrcca(flags) => srcca::reproduce(&flags),
         Task::Bench(task) => task.run(),
     }

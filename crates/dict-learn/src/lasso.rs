@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Error;
 use crate::active_set::ActiveSet;
 
-/// Codes each sample `x` by the minimiser of `|x - D a|^2 / 2 + weight |a|_1`.
+/// Codes each sample `x` by the minimiser of `|x - D a|^2 / 2 + weight |a|_1 + ridge |a|^2 / 2`.
 ///
 /// It follows the exact path of solutions as the weight falls (LARS with the lasso's drops).
 /// Atoms need not have unit length, and may repeat.
@@ -14,6 +14,8 @@ use crate::active_set::ActiveSet;
 pub struct Lasso<T> {
     /// The weight of the l1 norm, above 0.
     pub weight: T,
+    /// Above 0, this makes it the elastic net.
+    pub ridge: T,
 }
 
 impl<T: Real> Lasso<T> {
@@ -25,11 +27,13 @@ impl<T: Real> Lasso<T> {
     ) -> Result<DMatrix<T>, Error> {
         let (dictionary, samples) = (dictionary.into(), samples.into());
         check::positive("the weight", self.weight)?;
+        check::non_negative("the ridge", self.ridge)?;
         check::data("the dictionary", dictionary)?;
         check::finite("the samples", samples)?;
         check::size("the length of a sample", dictionary.nrows(), samples.nrows())?;
 
-        let gram = gram(dictionary);
+        let mut gram = gram(dictionary);
+        gram.set_diagonal(&gram.diagonal().add_scalar(self.ridge));
         let mut codes = product(transposed(dictionary), samples)?;
         check::finite("the atoms' products with the samples", codes.as_view())?;
         let columns = codes.as_mut_slice().par_chunks_exact_mut(gram.nrows()).enumerate();

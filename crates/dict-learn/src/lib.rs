@@ -8,7 +8,7 @@
 //! use nalgebra::DMatrix;
 //!
 //! let samples = DMatrix::from_fn(8, 200, |row, column| f64::from(row == column % 4));
-//! let coder = Lasso { weight: 0.1 };
+//! let coder = Lasso { weight: 0.1, ridge: 0.0 };
 //! let dictionary = Online { coder, ..Online::new(4) }.fit(&samples)?;
 //! let codes = coder.code(&dictionary, &samples)?;
 //! assert_eq!(codes.iter().filter(|&&code| code != 0.0).count(), 200);

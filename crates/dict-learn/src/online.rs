@@ -28,7 +28,13 @@ pub struct Online<T> {
 impl<T: Real> Online<T> {
     /// Settings that suit samples of about unit length.
     pub fn new(atoms: usize) -> Self {
-        Self { atoms, coder: Lasso { weight: T::of(0.15) }, batch_size: 256, passes: 10, seed: 0 }
+        Self {
+            atoms,
+            coder: Lasso { weight: T::of(0.15), ridge: T::zero() },
+            batch_size: 256,
+            passes: 10,
+            seed: 0,
+        }
     }
 
     /// Learns a dictionary whose atoms have a length of at most 1.

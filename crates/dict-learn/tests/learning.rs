@@ -17,7 +17,7 @@ proptest! {
         dictionary.set_column(1, &-dictionary.column(0));
         dictionary.column_mut(2).fill(0.0);
         let (samples, weight) = (gaussian(length, 20, !seed), 10f64.powf(-digits));
-        let codes = Lasso { weight }.code(&dictionary, &samples).unwrap();
+        let codes = Lasso { weight, ridge: 0.0 }.code(&dictionary, &samples).unwrap();
         let correlations = dictionary.transpose() * (samples - &dictionary * &codes);
         for (&code, &correlation) in codes.iter().zip(&correlations) {
             prop_assert!(correlation.abs() <= weight + 1e-8);
@@ -64,6 +64,7 @@ fn zero_and_scarce_samples_give_whole_atoms() {
 
 #[test]
 fn samples_of_the_wrong_length_are_refused() {
-    let refused = Lasso { weight: 0.1 }.code(&gaussian::<f64>(5, 4, 0), &gaussian(6, 2, 0));
+    let refused =
+        Lasso { weight: 0.1, ridge: 0.0 }.code(&gaussian::<f64>(5, 4, 0), &gaussian(6, 2, 0));
     assert_eq!(refused.unwrap_err().to_string(), "the length of a sample must be 5, but is 6");
 }

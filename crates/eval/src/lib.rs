@@ -7,7 +7,7 @@ mod split;
 
 pub use metrics::{Spread, accuracy};
 pub use nearest::{map_distances, nearest};
-pub use noise::SaltAndPepper;
+pub use noise::{Occlusion, SaltAndPepper};
 pub use split::{Pick, Split, folds};
 
 /// Why an experiment cannot be set up or scored.

@@ -35,3 +35,41 @@ impl SaltAndPepper {
         Ok(())
     }
 }
+
+/// A block of random grey levels at a random place, of the image's proportions.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Occlusion {
+    /// The share of the image that it covers, from 0 to 1.
+    pub area: f64,
+}
+
+impl Occlusion {
+    /// Corrupts images whose pixels run from 0 to 1, in rows of this `width`.
+    pub fn apply<'a>(
+        self,
+        images: impl IntoIterator<Item = &'a mut [f32]>,
+        width: usize,
+        seed: u64,
+    ) -> Result<(), Error> {
+        check::parameter(
+            "the block's area",
+            self.area,
+            "from 0 to 1",
+            (0.0..=1.0).contains(&self.area),
+        )?;
+        check::count("the images' width", width)?;
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(2);
+        for image in images {
+            let [rows, columns] = [image.len() / width, width].map(|side| {
+                let length = (side as f64 * self.area.sqrt()).round() as usize;
+                let first = rng.random_range(0..=side - length);
+                first..first + length
+            });
+            for row in rows {
+                image[row * width..][columns.clone()].fill_with(|| rng.random());
+            }
+        }
+        Ok(())
+    }
+}

@@ -61,3 +61,11 @@ fn folds_test_each_sample_once_and_keep_every_group() {
     assert_eq!(tested, [vec![0, 1, 7], vec![2, 3, 8], vec![4, 5]]);
     assert!(eval::folds(&[vec![0], vec![1]], 5).is_empty());
 }
+
+#[test]
+fn a_block_covers_its_share() {
+    let mut image = vec![-1.0; 20 * 30];
+    eval::Occlusion { area: 0.25 }.apply([image.as_mut_slice()], 30, 0).unwrap();
+    let covered = image.chunks(30).map(|row| row.iter().filter(|&&pixel| pixel >= 0.0).count());
+    assert_eq!(covered.filter(|&count| count > 0).collect::<Vec<_>>(), [15; 10]);
+}

@@ -21,7 +21,7 @@ impl Entry {
     }
 }
 
-/// Reads a CSV file with the columns `path` and `subject`, and optionally `view` and `role`.
+/// Reads a CSV file with the columns `path` and `subject`, and optionally `view`, `light` and `role`.
 /// Paths are absolute, or relative to the manifest.
 pub fn read_manifest(path: &Path) -> Result<Vec<Entry>, Error> {
     entries(&Table::read(path).at(path)?, path.parent().unwrap_or(path)).at(path)
@@ -55,6 +55,7 @@ struct Columns {
     path: usize,
     subject: usize,
     view: Option<usize>,
+    light: Option<usize>,
     role: Option<usize>,
     width: usize,
 }
@@ -68,9 +69,10 @@ impl Columns {
                 _ => Err(row.fault(format!("two columns are called `{name}`"))),
             }
         };
-        let (view, role, width) = (find("view")?, find("role")?, row.cells().len());
+        let (view, light, role, width) =
+            (find("view")?, find("light")?, find("role")?, row.cells().len());
         let required = find("path")?.zip(find("subject")?);
-        Ok(required.map(|(path, subject)| Self { path, subject, view, role, width }))
+        Ok(required.map(|(path, subject)| Self { path, subject, view, light, role, width }))
     }
 
     fn entry(&self, row: &Row, folder: &Path) -> Result<Entry, Cause> {
@@ -92,6 +94,7 @@ impl Columns {
             name: path.to_string_lossy().into(),
             class: required(self.subject, "subject")?.into(),
             view: self.view.and_then(cell).map(Into::into),
+            light: self.light.and_then(cell).map(Into::into),
             role: self.role.map(role).transpose()?,
             original_size: None,
         };

@@ -23,6 +23,8 @@ pub struct Sample {
     pub class: String,
     /// Its pose or camera.
     pub view: Option<String>,
+    /// Its lighting, if a manifest gave one.
+    pub light: Option<String>,
     /// Its part in the experiment, if a manifest gave one.
     pub role: Option<Role>,
     /// Its size in its file.

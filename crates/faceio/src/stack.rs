@@ -28,8 +28,8 @@ pub(crate) fn image_set(arrays: &[Array], options: &ReadOptions) -> Result<Image
         name: format!("{}[{index}]", images.name),
         class,
         view: views.as_ref().map(|views| String::clone(&views[index])),
-        role: None,
         original_size: Some(layout.size),
+        ..Sample::default()
     };
     ImageSet::new(layout.size, pixels, classes.into_iter().enumerate().map(sample).collect())
 }

@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use faceio::{CsvOptions, Image, ReadOptions, Role, SkipReason, read_manifest, read_matrix, read_set, write_matrix};
+use faceio::{
+    CsvOptions, Image, ReadOptions, Role, SkipReason, read_manifest, read_matrix, read_set,
+    write_matrix,
+};
 use nalgebra::DMatrix;
 use tempfile::TempDir;
 
@@ -18,7 +21,8 @@ fn folder_with(files: &[(&str, &[u8])]) -> std::io::Result<TempDir> {
 
 fn matrix_in(text: &str) -> Result<DMatrix<f64>, String> {
     let folder = folder_with(&[("m.csv", text.as_bytes())]).map_err(|error| error.to_string())?;
-    read_matrix(&folder.path().join("m.csv"), &CsvOptions::default()).map_err(|error| error.to_string())
+    read_matrix(&folder.path().join("m.csv"), &CsvOptions::default())
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -42,7 +46,8 @@ fn a_folder_is_read_in_natural_order_without_its_litter() {
 
 #[test]
 fn mixed_sizes_name_both_files() {
-    let folder = folder_with(&[("a/1.pgm", b"P5 2 1 255 ab"), ("b/2.pgm", b"P5 1 2 255 ab")]).unwrap();
+    let folder =
+        folder_with(&[("a/1.pgm", b"P5 2 1 255 ab"), ("b/2.pgm", b"P5 1 2 255 ab")]).unwrap();
     let message = read_set(folder.path(), &ReadOptions::default()).unwrap_err().to_string();
     assert!(message.contains("2.pgm: is 2x1") && message.contains("1.pgm is 1x2"), "{message}");
 }
@@ -69,7 +74,9 @@ fn every_spreadsheets_form_gives_the_same_matrix() {
         assert_eq!(matrix_in(text).as_ref(), Ok(&expected), "{text:?}");
     }
     for cell in ["", "NA", "nan"] {
-        assert!(matrix_in(&format!("1,2,3\n4,{cell},6\n")).unwrap_err().contains("line 2, column 2"));
+        assert!(
+            matrix_in(&format!("1,2,3\n4,{cell},6\n")).unwrap_err().contains("line 2, column 2")
+        );
     }
 }
 
@@ -93,5 +100,10 @@ fn a_manifest_is_forgiving_but_refuses_a_leak() {
     let entries = read_manifest(&folder.path().join("good.csv")).unwrap();
     assert_eq!(entries[0].path, folder.path().join("a/1.png"));
     assert_eq!((&*entries[0].sample.class, entries[0].sample.role), ("007", Some(Role::Probe)));
-    assert!(read_manifest(&folder.path().join("leak.csv")).unwrap_err().to_string().contains("also on line 2"));
+    assert!(
+        read_manifest(&folder.path().join("leak.csv"))
+            .unwrap_err()
+            .to_string()
+            .contains("also on line 2")
+    );
 }

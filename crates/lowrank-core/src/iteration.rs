@@ -61,9 +61,32 @@ impl Stopping {
     pub fn iterate<I: Iteration>(
         &self,
         state: &mut I,
-        mut observer: impl Observer,
+        observer: impl Observer,
     ) -> Result<Report, I::Error> {
         self.check()?;
+        self.run(state, observer, Stop::RoundLimit)
+    }
+
+    /// Runs an algorithm that has a fixed number of `rounds` and no stopping test.
+    pub fn iterate_exactly<I: Iteration>(
+        rounds: usize,
+        state: &mut I,
+        observer: impl Observer,
+    ) -> Result<Report, I::Error> {
+        check::count("the number of rounds", rounds)?;
+        Self { tolerance: f64::NEG_INFINITY, max_rounds: rounds }.run(
+            state,
+            observer,
+            Stop::Completed,
+        )
+    }
+
+    fn run<I: Iteration>(
+        &self,
+        state: &mut I,
+        mut observer: impl Observer,
+        at_last: Stop,
+    ) -> Result<Report, I::Error> {
         let mut round = 0;
         loop {
             round += 1;
@@ -75,11 +98,42 @@ impl Stopping {
             } else if verdict.is_break() {
                 Stop::Cancelled
             } else if round == self.max_rounds {
-                Stop::RoundLimit
+                at_last
             } else {
                 continue;
             };
             return Ok(Report { rounds: round, stop, residual, objective: state.objective()? });
         }
+    }
+}
+
+/// How the penalty of an augmented Lagrangian rises from round to round.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Penalty {
+    /// Its value in the first round.
+    pub first: f64,
+    /// The factor by which it grows in each round.
+    pub growth: f64,
+    /// The value at which it stays.
+    pub most: f64,
+}
+
+impl Penalty {
+    /// Requires a positive start that does not fall.
+    pub fn check(&self) -> Result<(), InputError> {
+        check::positive("the first penalty", self.first)?;
+        check::parameter("the penalty's growth", self.growth, "at least 1", self.growth >= 1.0)?;
+        check::parameter(
+            "the largest penalty",
+            self.most,
+            "at least the first",
+            self.most >= self.first,
+        )
+    }
+
+    /// Takes `penalty` to the next round's. Returns the old value over the new.
+    pub fn raise(&self, penalty: &mut f64) -> f64 {
+        let old = std::mem::replace(penalty, self.most.min(*penalty * self.growth));
+        old / *penalty
     }
 }

@@ -8,6 +8,6 @@ mod real;
 mod report;
 
 pub use check::InputError;
-pub use iteration::{Iteration, Observer, Progress, Stopping, unobserved};
+pub use iteration::{Iteration, Observer, Penalty, Progress, Stopping, unobserved};
 pub use real::Real;
 pub use report::{Report, Run, Stop, Unfinished};

@@ -5,6 +5,8 @@ use std::fmt;
 pub enum Stop {
     /// The residual fell below the tolerance.
     Converged,
+    /// It has no stopping test, and ran all its rounds.
+    Completed,
     /// The rounds ran out first.
     RoundLimit,
     /// The observer asked to stop.
@@ -15,6 +17,7 @@ impl fmt::Display for Stop {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Converged => "converged",
+            Self::Completed => "ran its fixed rounds",
             Self::RoundLimit => "ran out of rounds",
             Self::Cancelled => "was cancelled",
         })
@@ -59,12 +62,29 @@ impl<Model> Run<Model> {
         &self.report
     }
 
-    /// The answer, if the solver converged.
+    /// The answer, if the solver converged or ran all of its fixed rounds.
     pub fn converged(self) -> Result<Model, Unfinished> {
         match self.report.stop {
-            Stop::Converged => Ok(self.model),
+            Stop::Converged | Stop::Completed => Ok(self.model),
             Stop::RoundLimit | Stop::Cancelled => Err(Unfinished(self.report)),
         }
+    }
+
+    /// The answer unless it was cancelled, for a method whose limit on rounds is part of it.
+    pub fn within_its_rounds(self) -> Result<Model, Unfinished> {
+        if self.report.stop == Stop::Cancelled {
+            Err(Unfinished(self.report))
+        } else {
+            Ok(self.model)
+        }
+    }
+
+    /// Changes the answer and keeps the report.
+    pub fn try_map<New, E>(
+        self,
+        change: impl FnOnce(Model) -> Result<New, E>,
+    ) -> Result<Run<New>, E> {
+        Ok(Run { model: change(self.model)?, report: self.report })
     }
 
     /// The answer as it stood after the last round, converged or not.

@@ -23,7 +23,9 @@ mod polar;
 mod product;
 mod projection;
 mod slices;
+mod span;
 mod spectrum;
+mod sums;
 
 pub use columns::{centred, column_mean, join_columns, scale_columns, scale_rows, unit_columns};
 pub use decompose::{
@@ -36,4 +38,6 @@ pub use polar::polar;
 pub use product::{add_product, gram, product, product_into};
 pub use projection::Projection;
 pub use slices::{add_scaled, dot, frobenius_norm, largest_entry, row_lengths, vectorised};
+pub use span::{bound_largest_entry, solve_in_span, solve_shifted};
 pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd};
+pub use sums::{accumulate, signed_sum};

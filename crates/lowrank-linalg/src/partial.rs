@@ -24,12 +24,13 @@ impl<'a, T: Real> Spectrum<'a, T> {
         guess: impl Into<DMatrixView<'g, T>>,
     ) -> Result<Option<Self>, Error> {
         let (matrix, guess) = (matrix.into(), guess.into());
-        let order = upright(matrix).shape().1;
+        let (length, order) = upright(matrix).shape();
         check::size("the length of a guessed vector", order, guess.nrows())?;
         let (mut basis, mut width) = (guess.into_owned(), guess.ncols().max(with_guard(0)));
-        let mut vectors_multiplied = 0;
-        while 5 * width <= order && 2 * (vectors_multiplied + width) <= order {
-            vectors_multiplied += width;
+        let mut budget = complete_cost(length, order);
+        // One pass is seldom enough, so there has to be room for two.
+        while 2.0 * pass_cost(length, order, width) < budget {
+            budget -= pass_cost(length, order, width);
             let is_fresh = basis.ncols() < width;
             if is_fresh {
                 basis = widened(basis, width)?;
@@ -68,6 +69,17 @@ impl<'a, T: Real> Spectrum<'a, T> {
         };
         Ok((0..self.count_above(floor)).map(square).sum::<T>().sqrt())
     }
+}
+
+/// In the time of a product's operations. The factors allow for the slower decompositions.
+fn complete_cost(length: usize, order: usize) -> f64 {
+    (length + 12 * order) as f64 * (order as f64).powi(2)
+}
+
+fn pass_cost(length: usize, order: usize, width: usize) -> f64 {
+    const OVERHEAD: f64 = 1e6;
+    let (length, order, width) = (length as f64, order as f64, width as f64);
+    (4.0 * length * order + (8.0 * length + 30.0 * order) * width) * width + OVERHEAD
 }
 
 /// Vectors beyond the wanted ones speed the iteration up, and catch values that rise.

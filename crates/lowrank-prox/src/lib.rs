@@ -14,11 +14,13 @@
 //! ```
 
 mod group;
+mod l1;
 mod nuclear;
 mod prox;
 mod tracker;
 
 pub use group::{GroupNorm, Groups};
+pub use l1::L1Norm;
 pub use lowrank_core::{InputError, Real};
 pub use nuclear::Nuclear;
 pub use prox::{Error, Prox};

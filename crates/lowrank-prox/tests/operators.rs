@@ -1,6 +1,6 @@
 //! One harness for every operator, then each operator against its exact answer.
 
-use lowrank_prox::{GroupNorm, Groups, Nuclear, NuclearTracker, Prox};
+use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, NuclearTracker, Prox};
 use nalgebra::DMatrix;
 use proptest::prelude::*;
 use testkit::{assert_close, gaussian, low_rank, seeded, with_singular_values};
@@ -43,6 +43,7 @@ proptest! {
         m in 1..30usize, n in 1..30usize, rank in 0..35usize, step in 0.0..20.0, seed: u64,
     ) {
         let matrix = low_rank(m, n, rank, seed);
+        check_norm(&L1Norm::new(1.5).unwrap(), &matrix, step, seed);
         check_norm(&Nuclear::new(1.5).unwrap(), &matrix, step, seed);
         check_norm(&GroupNorm::new(1.5, Groups::Rows).unwrap(), &matrix, step, seed);
         check_norm(&GroupNorm::new(1.5, Groups::Columns).unwrap(), &matrix, step, seed);

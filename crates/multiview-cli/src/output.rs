@@ -43,6 +43,9 @@ pub fn complain(error: &anyhow::Error) {
         Some(Cause::NotANumber { .. }) => ". Mend the cell, or use --header or --drop-column",
         Some(Cause::Image(_)) => ". Replace the file, or move it away",
         Some(Cause::MixedSizes { .. }) => ". Bring all frames to one size",
+        _ if matches!(error.downcast_ref(), Some(multiview::Error::UnknownView { .. })) => {
+            ". Give it with `predict --view`, a view folder or a manifest's view column"
+        }
         _ => "",
     };
     // A cause that its error has already quoted is left out.

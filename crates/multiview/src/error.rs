@@ -19,6 +19,13 @@ pub enum Error {
     UnknownMethod { name: String, known: String },
     #[error("{method} needs {need}")]
     Misfit { method: &'static str, need: String },
+    #[error("this method needs each image's view, one of {known}{}", match name.as_str() {
+        "" => String::new(),
+        name => format!(", not {name:?}"),
+    })]
+    UnknownView { name: String, known: String },
+    #[error(transparent)]
+    Coupled(#[from] coupled_dict::Error),
     #[error("has no class {0:?}")]
     UnknownClass(String),
     #[error("cannot lose {0:?}: a model needs at least 2 classes")]
@@ -49,4 +56,14 @@ pub enum Error {
     Eval(#[from] eval::Error),
     #[error(transparent)]
     File(#[from] faceio::Error),
+}
+
+impl Error {
+    /// The position of the view `name` among the `known` ones, in any case of letters.
+    pub(crate) fn find_view(known: &[String], name: &str) -> Result<usize, Self> {
+        let exact = known.iter().position(|other| other == name);
+        let found =
+            exact.or_else(|| known.iter().position(|other| other.eq_ignore_ascii_case(name)));
+        found.ok_or_else(|| Self::UnknownView { name: name.into(), known: known.join(", ") })
+    }
 }

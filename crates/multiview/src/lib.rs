@@ -19,6 +19,7 @@ mod error;
 mod method;
 pub mod methods;
 mod recogniser;
+mod smbr;
 pub mod srcca;
 mod trial;
 
@@ -27,6 +28,7 @@ pub use error::Error;
 pub use lowrank_core::{Progress, Report, Run, Stop, Stopping, unobserved};
 pub use method::{Context, Learned, Method, Needs};
 pub use recogniser::{Match, Matcher, ModelFault, Recogniser, Stage};
+pub use smbr::{JointCodes, Smbr};
 pub use srcca::{Srcca, SrccaModel};
 pub use trial::{Outcome, Trial};
 pub use {eval, faceio};

@@ -1,7 +1,8 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use faceio::ImageSet;
-use lowrank_core::{Progress, Report, check, unobserved};
+use lowrank_core::{Progress, Real, Report, check, unobserved};
+use lowrank_linalg::Projection;
 use nalgebra::DMatrix;
 
 use crate::{Error, Matcher, Recogniser, Stage, methods};
@@ -33,6 +34,8 @@ pub struct Needs {
 impl Needs {
     /// Any labelled images will do.
     pub const NOTHING: Self = Self { views: 1..=usize::MAX, repeats: false };
+    /// It takes two views or more.
+    pub const SEVERAL_VIEWS: Self = Self { views: 2..=usize::MAX, repeats: false };
 }
 
 /// What a caller passes to any method.
@@ -57,6 +60,8 @@ impl Default for Context<'_> {
 pub struct Learned {
     /// The steps from pixels to features.
     pub stages: Vec<Stage>,
+    /// The steps that follow for an image of each view, if the method tells views apart.
+    pub by_view: Vec<(String, Vec<Stage>)>,
     /// How features give scores.
     pub matcher: Matcher,
     /// Whether each gallery image's mirror is enrolled too.
@@ -69,6 +74,18 @@ pub struct Learned {
     pub report: Option<Report>,
     /// The method in the list that it chose to do the work, if it only chooses.
     pub chosen: Option<&'static Method>,
+}
+
+impl Learned {
+    /// Scales each image to unit length and projects it, for a search of the nearest neighbour.
+    pub fn projecting<T: Real>(projection: &Projection<T>, report: Option<Report>) -> Self {
+        Self {
+            stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],
+            summary: format!("{} dimensions", projection.basis.ncols()),
+            report,
+            ..Self::default()
+        }
+    }
 }
 
 impl Method {

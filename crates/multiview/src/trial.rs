@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
-use eval::{Pick, SaltAndPepper};
+use eval::{Occlusion, Pick, SaltAndPepper};
 use faceio::{ImageSet, Role};
 
 use crate::{Context, Error, Match, Method, Recogniser};
@@ -74,9 +74,20 @@ impl Trial {
 
     /// Corrupts every image. The probes come last, so they do not shift the others' noise.
     pub fn with_noise(mut self, noise: SaltAndPepper, seed: u64) -> Result<Self, Error> {
-        let sets = [Some(&mut self.train), self.gallery.as_mut(), Some(&mut self.probes)];
-        noise.apply(sets.into_iter().flatten().flat_map(ImageSet::images_mut), seed)?;
+        noise.apply(self.images_mut(), seed)?;
         Ok(self)
+    }
+
+    /// The same with a block on every image.
+    pub fn with_blocks(mut self, block: Occlusion, seed: u64) -> Result<Self, Error> {
+        let width = self.train.size().width();
+        block.apply(self.images_mut(), width, seed)?;
+        Ok(self)
+    }
+
+    fn images_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        let sets = [Some(&mut self.train), self.gallery.as_mut(), Some(&mut self.probes)];
+        sets.into_iter().flatten().flat_map(ImageSet::images_mut)
     }
 
     /// Fits `method` and scores it.

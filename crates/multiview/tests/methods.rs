@@ -47,7 +47,8 @@ fn answers_survive_saving_reordering_and_going_alone() {
     for method in methods::ALL {
         let (name, model) = (method.name, fit(method, &train).unwrap());
         let answers = best(&model, &probes);
-        let right = answers.iter().zip(probes.samples()).map(|(best, probe)| best.class == probe.class);
+        let right =
+            answers.iter().zip(probes.samples()).map(|(best, probe)| best.class == probe.class);
         assert!(eval::accuracy(right) > 35.0, "{name} is little better than chance");
         assert_eq!(best(&Recogniser::read(&*bytes(&model)).unwrap(), &probes), answers, "{name}");
         for order in [&[17][..], &[40, 2, 21]] {
@@ -67,13 +68,19 @@ fn degenerate_sets_give_a_model_or_an_error_and_never_a_panic() {
         set.images_mut().flatten().for_each(|pixel| *pixel = value);
         set
     };
-    let refused = [train.select(&[]), train.select(&[0]), train.select(&[0, 1, 8, 9]), filled(f32::NAN)];
+    let refused =
+        [train.select(&[]), train.select(&[0]), train.select(&[0, 1, 8, 9]), filled(f32::NAN)];
     let tiny = train.clone().resized("1x1".parse().unwrap());
-    let awkward = [filled(0.0), filled(0.5), tiny, train.select(&[0, 8, 16, 24]), train.select(&[0, 16])];
+    let awkward =
+        [filled(0.0), filled(0.5), tiny, train.select(&[0, 8, 16, 24]), train.select(&[0, 16])];
     for method in methods::ALL {
         assert!(refused.iter().all(|set| fit(method, set).is_err()), "{}", method.name);
         for model in awkward.iter().filter_map(|set| fit(method, set).ok()) {
-            assert!(best(&model, &train).iter().all(|found| found.score.is_finite()), "{}", method.name);
+            assert!(
+                best(&model, &train).iter().all(|found| found.score.is_finite()),
+                "{}",
+                method.name
+            );
             assert!(model.rank(&filled(f32::INFINITY), 1).is_err());
         }
     }
@@ -81,7 +88,8 @@ fn degenerate_sets_give_a_model_or_an_error_and_never_a_panic() {
 
 #[test]
 fn auto_tells_faces_from_surfaces_and_has_a_fallback() {
-    let choice = |train: &ImageSet| fit(Method::named("auto").unwrap(), train).unwrap().summary().to_owned();
+    let choice =
+        |train: &ImageSet| fit(Method::named("auto").unwrap(), train).unwrap().summary().to_owned();
     assert!(choice(&trial().train).starts_with("chose layout, by cross-validation"));
     assert!(choice(&trial().train.select(&[0, 16, 32])).starts_with("chose layout, the fallback"));
 
@@ -92,5 +100,7 @@ fn auto_tells_faces_from_surfaces_and_has_a_fallback() {
         let image = Image::from_fn(size, |y, x| 0.5 + 0.03 * (class + 1) as f32 * grain[(y, x)]);
         (image, Sample { class: class.to_string(), ..Sample::default() })
     };
-    assert!(choice(&ImageSet::from_images(size, (0..30).map(surface))).starts_with("chose texture"));
+    assert!(
+        choice(&ImageSet::from_images(size, (0..30).map(surface))).starts_with("chose texture")
+    );
 }

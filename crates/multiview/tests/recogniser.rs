@@ -28,7 +28,8 @@ fn fixture(name: &str) -> Vec<u8> {
 
 #[test]
 fn classes_enrolled_later_are_recognised_as_well_and_can_leave() {
-    let Trial { train, probes, .. } = Trial::split(&studio(24).render(), Pick::First(2), 0).unwrap();
+    let Trial { train, probes, .. } =
+        Trial::split(&studio(24).render(), Pick::First(2), 0).unwrap();
     let auto = Method::named("auto").unwrap();
     let trained = auto.fit(&subjects(&train, 1..=12), &Context::default()).unwrap();
     let mut model = trained.clone();
@@ -45,14 +46,17 @@ fn classes_enrolled_later_are_recognised_as_well_and_can_leave() {
 #[test]
 fn few_strangers_pass_the_threshold_and_most_members_do() {
     let faces = studio(70).render();
-    let Trial { train, probes, .. } = Trial::split(&subjects(&faces, 1..=30), Pick::First(3), 0).unwrap();
+    let Trial { train, probes, .. } =
+        Trial::split(&subjects(&faces, 1..=30), Pick::First(3), 0).unwrap();
     let (auto, context) = (Method::named("auto").unwrap(), Context::default());
     let mut model = auto.fit(&train, &context).unwrap();
     assert!(matches!(model.threshold(0.01), Err(Error::NotCalibrated)));
     model.calibrate(auto, &train, &context).unwrap();
 
     let threshold = model.threshold(0.01).unwrap();
-    let accepted = |set| eval::accuracy(model.rank(set, 1).unwrap().iter().map(|best| best[0].score > threshold));
+    let accepted = |set| {
+        eval::accuracy(model.rank(set, 1).unwrap().iter().map(|best| best[0].score > threshold))
+    };
     let strangers = subjects(&faces, 31..=70);
     let (strangers, members) = (accepted(&strangers), accepted(&probes));
     assert!(strangers <= 3.0 && members > 70.0, "{strangers} and {members}");
@@ -66,7 +70,8 @@ fn version_1_models_open_and_answer_as_they_did() {
     for name in ["pca-v1", "texture-v1"] {
         let model = Recogniser::read(&*fixture(&format!("{name}.model"))).unwrap();
         let answers = model.rank(&probes, 1).unwrap().concat();
-        let lines: Vec<_> = answers.iter().map(|best| format!("{} {:.2}", best.class, best.score)).collect();
+        let lines: Vec<_> =
+            answers.iter().map(|best| format!("{} {:.2}", best.class, best.score)).collect();
         let threshold = model.threshold(0.1).unwrap();
         insta::assert_snapshot!(name, format!("{}\nthreshold {threshold:.2}", lines.join("\n")));
     }

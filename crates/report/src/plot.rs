@@ -24,6 +24,8 @@ pub struct Plot {
     pub x_label: String,
     /// What runs upwards.
     pub y_label: String,
+    /// Names for the positions 0, 1, 2 and so on across, in place of numbers.
+    pub x_names: Vec<String>,
     /// Each curve's name and points.
     pub curves: Vec<(String, Vec<(f64, f64)>)>,
 }
@@ -35,7 +37,7 @@ impl Plot {
             title: title.into(),
             x_label: x_label.into(),
             y_label: y_label.into(),
-            curves: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -70,7 +72,11 @@ impl Plot {
             .x_labels(
                 self.curves.iter().map(|(_, points)| points.len() + 1).fold(2, usize::max).min(10),
             )
-            .x_label_formatter(&tick)
+            .x_label_formatter(&|at| match self.x_names.get(at.round() as usize) {
+                Some(name) if at.fract() == 0.0 => printable(name),
+                _ if self.x_names.is_empty() => tick(at),
+                _ => String::new(),
+            })
             .y_label_formatter(&tick)
             .x_desc(printable(&self.x_label))
             .y_desc(printable(&self.y_label))

@@ -14,13 +14,17 @@
 //! # Ok::<(), rpca::Error>(())
 //! ```
 
+mod lrr;
 mod parts;
 mod pcp;
 mod pursuit;
 mod steps;
 
-pub use lowrank_core::{InputError, Progress, Report, Run, Stop, Stopping, Unfinished, unobserved};
+pub use lowrank_core::{
+    InputError, Penalty, Progress, Report, Run, Stop, Stopping, Unfinished, unobserved,
+};
 pub use lowrank_linalg::Svd;
+pub use lrr::{Lrr, Representation};
 pub use parts::{Decomposition, Parts};
 pub use pcp::Pcp;
 

@@ -1,7 +1,9 @@
 use std::collections::HashMap;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{add_scaled, scale_columns};
+use lowrank_linalg::{
+    Error as KernelError, add_scaled, centred, column_mean, gram, scale_columns, transposed,
+};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::Error;
@@ -50,6 +52,37 @@ impl Classes {
             add_scaled(sums.column_mut(id).as_mut_slice(), T::one(), sample.as_slice());
         }
         scale_columns(sums, self.sizes.iter().map(|&size| T::of(size as f64).recip()))
+    }
+
+    /// Takes `samples` apart into their deviations within the classes, their class means' deviations
+    /// and their mean. Applies the linear `map` to each part with its coefficient, and adds them up.
+    ///
+    /// The matrices `M` of the supervised terms are multiples of the identity on each part. So this
+    /// gives `X M`, and solves `A Z + B Z M = C`, without a square of the number of samples.
+    pub fn map_parts<T: Real>(
+        &self,
+        samples: &DMatrix<T>,
+        [within, between, overall]: [T; 3],
+        map: impl Fn(T, DMatrix<T>) -> Result<DMatrix<T>, KernelError>,
+    ) -> Result<DMatrix<T>, KernelError> {
+        let (means, mean) = (self.means(samples.as_view()), column_mean(samples)?);
+        let mut sum = map(within, self.deviations(samples.as_view(), &means))?;
+        let means = map(between, centred(&means, &mean)?)?;
+        let mean = map(overall, DMatrix::from_column_slice(mean.len(), 1, mean.as_slice()))?;
+        for (mut sample, &id) in sum.column_iter_mut().zip(&self.ids) {
+            add_scaled(sample.as_mut_slice(), T::one(), means.column(id).as_slice());
+            add_scaled(sample.as_mut_slice(), T::one(), mean.as_slice());
+        }
+        Ok(sum)
+    }
+
+    /// `X M X'`, for coefficients of `M` that are not negative.
+    pub fn weighted_scatter<T: Real>(
+        &self,
+        samples: &DMatrix<T>,
+        coefficients: [T; 3],
+    ) -> Result<DMatrix<T>, KernelError> {
+        Ok(gram(transposed(&self.map_parts(samples, coefficients, |m, part| Ok(part * m.sqrt()))?)))
     }
 
     /// Each sample less its class's column of `means`.

@@ -1,6 +1,6 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{centred, column_mean, leading_svd};
-use nalgebra::DMatrixView;
+use lowrank_linalg::{Svd, centred, column_mean, leading_svd, scale_columns};
+use nalgebra::{DMatrixView, DVector};
 
 use crate::{Error, Projection};
 
@@ -17,14 +17,33 @@ impl Pca {
         &self,
         samples: impl Into<DMatrixView<'a, T>>,
     ) -> Result<Projection<T>, Error> {
-        let samples = samples.into();
+        Ok(self.with_deviations(samples.into())?.0)
+    }
+
+    /// The same directions, each scaled so that its feature has a variance of 1.
+    pub fn fit_whitened<'a, T: Real>(
+        &self,
+        samples: impl Into<DMatrixView<'a, T>>,
+    ) -> Result<Projection<T>, Error> {
+        let (Projection { mean, basis }, deviations) = self.with_deviations(samples.into())?;
+        Ok(Projection {
+            mean,
+            basis: scale_columns(basis, deviations.iter().map(|one| one.recip())),
+        })
+    }
+
+    fn with_deviations<T: Real>(
+        &self,
+        samples: DMatrixView<'_, T>,
+    ) -> Result<(Projection<T>, DVector<T>), Error> {
         check::count("the number of dimensions", self.dims)?;
         check::data("the samples", samples)?;
         let mean = column_mean(samples)?;
-        let basis = leading_svd(&centred(samples, &mean)?, self.dims)?.left;
+        let dims = self.dims.min(samples.ncols() - 1);
+        let Svd { left: basis, values, .. } = leading_svd(&centred(samples, &mean)?, dims)?;
         if basis.is_empty() {
             return Err(Error::NoVariance(samples.ncols()));
         }
-        Ok(Projection { mean, basis })
+        Ok((Projection { mean, basis }, values / T::of((samples.ncols() - 1) as f64).sqrt()))
     }
 }

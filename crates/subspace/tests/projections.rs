@@ -98,3 +98,22 @@ fn samples_that_show_nothing_are_refused() {
         assert!(Lda::default().fit(&varied, labels).is_err());
     }
 }
+
+#[test]
+fn whitened_pca_has_unit_covariance() {
+    let (samples, _) = labelled(8, 50, 3);
+    let features = Pca { dims: 5 }.fit_whitened(&samples).unwrap().transform(&samples).unwrap();
+    assert_close(&(&features * features.transpose() / 49.0), &Matrix::identity(5, 5), 1e-10);
+}
+
+#[test]
+fn mvda_brings_a_class_together_across_unrelated_views() {
+    let (first, labels) = labelled(6, 90, 3);
+    let second = gaussian::<f64>(9, 6, 5) * &first;
+    let maps = subspace::Mvda::default().fit([&first, &second], &labels.repeat(2)).unwrap();
+    let features = maps[0].transform(&first).unwrap();
+    assert_eq!(features.nrows(), 2);
+    assert_close(&maps[1].transform(&second).unwrap(), &features, 1e-8);
+    let alone = Lda::default().fit(&first, &labels).unwrap().basis;
+    assert_close(&testkit::plain::unit_columns(maps[0].basis.clone()).abs(), &alone.abs(), 1e-8);
+}

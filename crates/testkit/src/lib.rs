@@ -2,6 +2,8 @@
 //!
 //! Everything here uses plain loops or nalgebra's product, never the kernels under test.
 
+pub mod plain;
+
 use lowrank_core::Real;
 use nalgebra::DMatrix;
 use proptest::test_runner::{Config, RngSeed};

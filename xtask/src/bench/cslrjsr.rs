@@ -1,13 +1,11 @@
 use anyhow::{Context, Result, ensure};
-use faceio::ImageSet;
-use lowrank_linalg::{product, transposed, unit_columns};
+use multiview::Cslrjsr;
 use multiview::cslrjsr::Schedule;
-use multiview::{Cslrjsr, Trial};
-use nalgebra::DMatrix;
 
 use super::Row;
 use super::race::{Finish, Track};
-use crate::{data, table1};
+use crate::data;
+use crate::pie::{accuracy, case, views};
 
 pub const ROWS: &[Row] = &[
     Row {
@@ -27,9 +25,8 @@ const SCATTER: f64 = 2.0;
 
 fn race(track: &Track<'_>, schedule: Schedule) -> Result<Finish> {
     let pie = data::load_pie()?;
-    let trial = table1::case(&pie.images, 3, 1).trial.context("PIE lacks Case 3's poses")?(0)?;
-    let samples = |view: &Vec<usize>| trial.train.select(view).pixels().map(f64::from);
-    let views: Vec<_> = trial.train.views().members().iter().map(samples).collect();
+    let trial = case(&pie.images, 3, 1).trial.context("PIE lacks Case 3's poses")?(0)?;
+    let views = views(&trial.train);
     for (index, view) in views.iter().enumerate() {
         track.share(&format!("view{index}"), view)?;
     }
@@ -41,13 +38,4 @@ fn race(track: &Track<'_>, schedule: Schedule) -> Result<Finish> {
         let (rounds, their_rounds) = (model.report().rounds, their_rounds.unwrap_or(0));
         Ok(format!("{ours:.1}% in {rounds} rounds; the peer {theirs:.1}% in {their_rounds}"))
     })
-}
-
-fn accuracy(Trial { train, probes, .. }: &Trial, projection: &DMatrix<f64>) -> Result<f64> {
-    let features = |set: &ImageSet| {
-        product(transposed(projection), &unit_columns(set.pixels().map(f64::from)))
-    };
-    let nearest = eval::nearest(&features(train)?, &features(probes)?)?;
-    let answers = nearest.into_iter().zip(probes.samples());
-    Ok(eval::accuracy(answers.map(|(at, probe)| train.samples()[at].class == probe.class)))
 }

@@ -9,8 +9,11 @@ use super::Row;
 use super::race::{Finish, Track};
 use crate::data;
 
-pub const ROWS: &[Row] =
-    &[Row { name: "eval-yaleb", work: "Yale B, T = 32, by auto: reading, choosing, fitting, matching", race }];
+pub const ROWS: &[Row] = &[Row {
+    name: "eval-yaleb",
+    work: "Yale B, T = 32, by auto: reading, choosing, fitting, matching",
+    race,
+}];
 
 fn race(track: &Track<'_>) -> Result<Finish> {
     let size: Size = "96x84".parse().map_err(anyhow::Error::msg)?;

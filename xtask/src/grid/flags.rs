@@ -4,11 +4,11 @@ use multiview::Method;
 use super::cache::Cache;
 use crate::output;
 
-/// The splits of a full run.
+/// The splits of a full run, unless its table says otherwise.
 const SPLITS: u64 = 5;
 
 /// What every table's command takes. Only a run of all cases, methods and splits writes docs.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Flags {
     /// Only these cases, separated by commas
     #[arg(long, value_delimiter = ',')]
@@ -16,7 +16,7 @@ pub struct Flags {
     /// Only these methods, separated by commas
     #[arg(long, value_delimiter = ',')]
     methods: Vec<String>,
-    /// How many splits, from seed 0 on [default: 5]
+    /// How many splits, from seed 0 on [default: those of the published table]
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..=1000))]
     splits: Option<u64>,
     /// Compute everything again, even what an earlier run finished
@@ -25,15 +25,21 @@ pub struct Flags {
     /// Print an array of {case, method, accuracy, fit_seconds, rounds}
     #[arg(long)]
     pub json: bool,
+    #[arg(skip = SPLITS)]
+    usual_splits: u64,
 }
 
 impl Flags {
+    pub fn with_usual_splits(self, usual_splits: u64) -> Self {
+        Self { usual_splits, ..self }
+    }
+
     pub fn splits(&self) -> u64 {
-        self.splits.unwrap_or(SPLITS)
+        self.splits.unwrap_or(self.usual_splits)
     }
 
     pub fn is_full(&self) -> bool {
-        self.cases.is_empty() && self.methods.is_empty() && self.splits() == SPLITS
+        self.cases.is_empty() && self.methods.is_empty() && self.splits() == self.usual_splits
     }
 
     pub fn cache(&self) -> Result<Cache> {

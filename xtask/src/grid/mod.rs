@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use eval::Spread;
 use indicatif::{ProgressBar, ProgressStyle};
-use multiview::{Context, Method, Progress, Trial};
+use multiview::{Context, Error, Method, Progress, Trial};
 use report::Table;
 use serde_json::Value;
 
@@ -86,6 +86,17 @@ impl Grid {
         table
     }
 
+    /// The accuracies with a row for each method.
+    pub fn by_method(&self) -> Table {
+        let mut table =
+            Table::new(["method"].into_iter().chain(self.rows.iter().map(|row| &*row.label)));
+        for (column, method) in self.methods.iter().enumerate() {
+            let cells = self.rows.iter().map(|row| row.cells[column].to_string());
+            table.push([method.title.into()].into_iter().chain(cells));
+        }
+        table
+    }
+
     /// A row for each method, over all its fits.
     pub fn overview(&self) -> Table {
         let mut table = Table::new([
@@ -101,6 +112,12 @@ impl Grid {
             let scores = self.rows.iter().flat_map(|row| row.cells[column].scores());
             let accuracy = Spread::of(scores.clone().map(|score| score.accuracy));
             let stops: BTreeSet<_> = scores.clone().filter_map(|one| one.stop.clone()).collect();
+            let count = |stop: &String| {
+                scores.clone().filter(|one| one.stop.as_ref() == Some(stop)).count()
+            };
+            let told = |stop: &String| {
+                if stops.len() > 1 { format!("{} {stop}", count(stop)) } else { stop.clone() }
+            };
             if accuracy.mean.is_finite() {
                 table.push([
                     method.title.into(),
@@ -108,8 +125,8 @@ impl Grid {
                     format!("{:.2}", accuracy.mean),
                     format!("{:.2}", accuracy.lowest),
                     format!("{:.2}", Spread::of(scores.clone().map(|one| one.fit_seconds)).mean),
-                    cell::mean_rounds(scores).map_or(String::new(), |mean| format!("{mean:.0}")),
-                    Vec::from_iter(stops).join(", or "),
+                    cell::mean_rounds(scores.clone()).map_or(String::new(), |mean| format!("{mean:.0}")),
+                    stops.iter().map(told).collect::<Vec<_>>().join(", "),
                 ]);
             }
         }
@@ -151,7 +168,9 @@ fn run_case(
                 {
                     Ok(score) => scores.push(score),
                     Err(error) => match error.downcast_ref() {
-                        Some(multiview::Error::Misfit { .. }) => *cell = Cell::Misfit,
+                        Some(Error::Misfit { .. } | Error::UnknownView { .. }) => {
+                            *cell = Cell::Misfit
+                        }
                         _ => *cell = Cell::Failed(format!("{error:#}")),
                     },
                 }

@@ -6,11 +6,16 @@
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::reborrow::ReborrowMut;
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use lowrank_core::Real;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+
+use rayon::prelude::*;
 
 use super::views::{readable, writable};
 use crate::operand::{Operand, Structure};
@@ -128,4 +133,14 @@ pub fn invert_lower<T: Real + RealField>(lower: DMatrixView<'_, T>) -> DMatrix<T
     let mut inverse = DMatrix::zeros(lower.nrows(), lower.nrows());
     invert_lower_triangular(writable(&mut inverse), readable(lower), Par::Seq);
     inverse
+}
+
+/// Replaces `B` by the solution of `L L' X = B`.
+pub fn solve_cholesky<T: Real + RealField>(lower: DMatrixView<'_, T>, right_side: &mut DMatrix<T>) {
+    let panels = panel_count(lower.len().saturating_mul(right_side.ncols()));
+    let width = right_side.ncols().div_ceil(panels).max(1);
+    writable(right_side).par_col_chunks_mut(width).for_each(|mut panel| {
+        solve_lower_triangular_in_place(readable(lower), panel.rb_mut(), Par::Seq);
+        solve_upper_triangular_in_place(readable(lower).transpose(), panel, Par::Seq);
+    });
 }

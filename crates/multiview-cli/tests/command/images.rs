@@ -48,10 +48,15 @@ fn eval_compares_methods_and_keeps_labels_as_text_in_its_report() {
     }
     fs::write(desk.path("list.csv"), manifest).unwrap();
     let found = desk.json("eval list.csv --method auto,PCA --report page.html");
-    assert_eq!(json!([found[0]["method"], found[1]["method"], found[0]["probes"]]), json!(["auto", "pca", 12]));
+    assert_eq!(
+        json!([found[0]["method"], found[1]["method"], found[0]["probes"]]),
+        json!(["auto", "pca", 12])
+    );
     assert!((80.0..92.0).contains(&found[0]["accuracy"].as_f64().unwrap()));
     let page = fs::read_to_string(desk.path("page.html")).unwrap();
-    assert!(page.contains("&lt;b&gt;2") && !page.contains("<b>2") && page.contains("data:image/png"));
+    assert!(
+        page.contains("&lt;b&gt;2") && !page.contains("<b>2") && page.contains("data:image/png")
+    );
 
     let repeated = desk.json("eval faces --method pca --train random:2 --splits 3 --noise 0.1");
     assert!(repeated["deviation"].as_f64().unwrap() > 0.0);

@@ -36,7 +36,8 @@ impl Desk {
 
     #[track_caller]
     fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{line} --json")).expect("it succeeds")).expect("it prints JSON")
+        serde_json::from_str(&self.run(&format!("{line} --json")).expect("it succeeds"))
+            .expect("it prints JSON")
     }
 
     #[track_caller]

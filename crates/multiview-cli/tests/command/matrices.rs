@@ -11,7 +11,11 @@ fn rpca_splits_a_matrix_file() {
     write_matrix(&desk.path("m.csv"), &(&planted + sparse(70, 90, 0.05, 20.0, 1))).unwrap();
     let found = desk.json("rpca m.csv --low-rank l.npy --sparse s.csv");
     assert!(found["rank"] == 3 && found["converged"] == true && found["iterations"].is_u64());
-    assert_close(&read_matrix(&desk.path("l.npy"), &CsvOptions::default()).unwrap(), &planted, 1e-6);
+    assert_close(
+        &read_matrix(&desk.path("l.npy"), &CsvOptions::default()).unwrap(),
+        &planted,
+        1e-6,
+    );
 
     desk.refuses("rpca m.csv --max-rounds 2 --low-rank never.npy", "ran out of rounds");
     assert!(!desk.path("never.npy").exists());
@@ -31,7 +35,10 @@ fn rpca_lifts_a_moving_dot_off_its_background() {
     assert_eq!(desk.json("rpca clip")["rank"], 1);
     let read = |name| Image::read(&desk.path(name)).unwrap();
     assert_eq!(read("clip-background/7.png"), Image::from_fn(size, |_, _| 0.4));
-    assert_eq!(read("clip-foreground/7.png"), Image::from_fn(size, |y, x| 0.6 * f32::from((y, x) == (5, 7))));
+    assert_eq!(
+        read("clip-foreground/7.png"),
+        Image::from_fn(size, |y, x| 0.6 * f32::from((y, x) == (5, 7)))
+    );
     desk.refuses("rpca clip --low-rank clip", "overlaps");
 }
 
@@ -46,7 +53,8 @@ fn cca_takes_a_numeric_header_and_a_label_column() {
         fs::write(&path, format!("0,1,2,3,4,0\n{}", fs::read_to_string(&path).unwrap())).unwrap();
     }
     desk.refuses("cca x.csv y.csv", "--header");
-    let found = desk.json("cca x.csv y.csv --header --drop-column -1 --components 2 --x-scores u.csv");
+    let found =
+        desk.json("cca x.csv y.csv --header --drop-column -1 --components 2 --x-scores u.csv");
     assert_eq!(found["correlations"], desk.json("cca x.npy y.npy --components 2")["correlations"]);
     assert_eq!(read_matrix(&desk.path("u.csv"), &CsvOptions::default()).unwrap().shape(), (2, 80));
 

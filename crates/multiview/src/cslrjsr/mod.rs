@@ -42,6 +42,8 @@ use crate::Error;
 pub struct Cslrjsr {
     /// The most dimensions to project to. Small sets get a third of their rank.
     pub dims: usize,
+    /// It works in this many principal directions for each dimension. `usize::MAX` keeps them all.
+    pub directions_per_dim: usize,
     /// The atoms in each view's dictionary, by default half the dimensions.
     pub atoms: Option<usize>,
     /// The weight of each view's nuclear norm: the paper's lambda 1.
@@ -60,6 +62,7 @@ impl Default for Cslrjsr {
     fn default() -> Self {
         Self {
             dims: 200,
+            directions_per_dim: 3,
             atoms: None,
             low_rank_weight: 10.0,
             joint_weight: 0.1,
@@ -104,9 +107,19 @@ impl Cslrjsr {
         observer: impl Observer,
     ) -> Result<Run<CslrjsrModel>, Error> {
         let _span = tracing::info_span!("cslrjsr").entered();
-        let span = Span::leading(&self.checked(views)?, self.dims)?;
+        let span = Span::leading(&self.checked(views)?, self)?;
         let start = Start::draw(&span, self)?;
         self.solve(&span, start, observer)
+    }
+
+    /// The random start that [`run`](Self::run) iterates from.
+    pub fn start<'a>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+    ) -> Result<Start, Error> {
+        let span = Span::leading(&self.checked(views)?, self)?;
+        let start = Start::draw(&span, self)?;
+        Ok(Start { projection: lowrank_linalg::product(&span.basis, &start.projection)?, ..start })
     }
 
     /// Runs the bare iteration from a given `start`, to compare it with another implementation.
@@ -139,6 +152,7 @@ impl Cslrjsr {
     ) -> Result<Vec<DMatrixView<'a, f64>>, Error> {
         let Schedule { penalty, growth } = self.schedule;
         check::count("the number of dimensions", self.dims)?;
+        check::count("the directions for each dimension", self.directions_per_dim)?;
         check::count("the number of atoms", self.atoms.unwrap_or(1))?;
         check::non_negative("the low-rank weight", self.low_rank_weight)?;
         check::non_negative("the joint weight", self.joint_weight)?;

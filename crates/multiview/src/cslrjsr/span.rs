@@ -1,14 +1,14 @@
 use lowrank_linalg::{Svd, join_columns, leading_svd, scale_columns, svd, unit_columns};
 use nalgebra::DMatrixView;
 
-use super::Matrix;
+use super::{Cslrjsr, Matrix};
 use crate::Error;
 
 /// About the length of an 8-bit face crop, which is the scale that the paper's weights assume.
 const SAMPLE_LENGTH: f64 = 3000.0;
 
-/// The span has this many directions for each dimension of the projection.
-const DIRECTIONS_PER_DIM: usize = 3;
+/// A small set gets one dimension for so many of its rank.
+const RANK_PER_DIM: usize = 3;
 
 /// The samples in the coordinates of their principal directions, where `X X'` is diagonal.
 pub(super) struct Span {
@@ -20,16 +20,16 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// Scales each sample to one length, and keeps the directions for at most `dims` dimensions.
-    pub fn leading(views: &[DMatrixView<'_, f64>], dims: usize) -> Result<Self, Error> {
+    /// Scales each sample to one length, and keeps the directions that the `settings` ask for.
+    pub fn leading(views: &[DMatrixView<'_, f64>], settings: &Cslrjsr) -> Result<Self, Error> {
         let mut samples = unit_columns(join_columns(views)?);
         // The iteration is chaotic, so the last bits that a change of units leaves are dropped.
         samples.apply(|entry| *entry = SAMPLE_LENGTH * f64::from(*entry as f32));
-        let directions = leading_svd(&samples, dims.saturating_mul(DIRECTIONS_PER_DIM))?;
+        let directions =
+            leading_svd(&samples, settings.dims.saturating_mul(settings.directions_per_dim))?;
+        let needed = RANK_PER_DIM.min(settings.directions_per_dim);
         match directions.values.len() {
-            rank if rank < DIRECTIONS_PER_DIM => {
-                Err(Error::LowRank { rank, samples: samples.ncols(), needed: DIRECTIONS_PER_DIM })
-            }
+            rank if rank < needed => Err(Error::LowRank { rank, samples: samples.ncols(), needed }),
             _ => Ok(Self::new(directions, views)),
         }
     }
@@ -42,8 +42,8 @@ impl Span {
     }
 
     /// The dimensions that this span has room for.
-    pub fn dims(&self) -> usize {
-        self.basis.ncols() / DIRECTIONS_PER_DIM
+    pub fn dims(&self, settings: &Cslrjsr) -> usize {
+        settings.dims.min(self.basis.ncols() / RANK_PER_DIM.min(settings.directions_per_dim))
     }
 
     fn new(Svd { left, values, right }: Svd<f64>, views: &[DMatrixView<'_, f64>]) -> Self {

@@ -24,7 +24,7 @@ impl Start {
     /// A random projection, and dictionaries learned online from the projected views.
     pub(super) fn draw(span: &Span, settings: &Cslrjsr) -> Result<Self, Error> {
         let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-        let (directions, dims) = (span.basis.ncols(), span.dims());
+        let (directions, dims) = (span.basis.ncols(), span.dims(settings));
         let noise = DMatrix::from_fn(directions, dims, |_, _| rng.sample::<f64, _>(StandardNormal));
         let projection = polar(&noise)?;
 

@@ -3,7 +3,7 @@ use subspace::Projection;
 
 use super::unit_views;
 use crate::cslrjsr::Schedule;
-use crate::{Context, Cslrjsr, Error, Learned, Method, Needs, Stage};
+use crate::{Context, Cslrjsr, Error, Learned, Method, Needs};
 
 pub const PAPER: Method = Method {
     name: "cslrjsr",
@@ -35,9 +35,7 @@ pub fn learn_cslrjsr(
     let (dims, atoms) = model.dictionaries()[0].shape();
     let projection = Projection::linear(model.projection().clone());
     Ok(Learned {
-        stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],
         summary: format!("{dims} dimensions, {atoms} atoms a view"),
-        report: Some(*model.report()),
-        ..Learned::default()
+        ..Learned::projecting(&projection, Some(*model.report()))
     })
 }

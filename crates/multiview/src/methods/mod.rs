@@ -1,11 +1,15 @@
 //! The one list of methods, which the command and the tables both read.
 
 mod auto;
+mod coupled;
 mod cslrjsr;
 mod layout;
 mod lda_lpp;
+mod low_rank;
+mod mvda;
 mod pca;
 mod rpca;
+mod sparse;
 mod srcca;
 mod texture;
 
@@ -29,9 +33,22 @@ pub static ALL: &[Method] = &[
     srcca::WITH_MIRRORS,
     srcca::PLAIN,
     rpca::METHOD,
+    pca::RAW,
     pca::PLAIN,
+    pca::WHITENED,
     lda_lpp::LDA,
     lda_lpp::LPP,
+    mvda::METHOD,
+    low_rank::LRR,
+    low_rank::SRRS,
+    low_rank::LRCS,
+    low_rank::CLRS,
+    coupled::SCDL,
+    coupled::CDL,
+    coupled::GCDL1,
+    coupled::GCDL2,
+    sparse::SRC,
+    sparse::SMBR,
 ];
 
 /// The dimensions that the methods of the CSLRJSR paper's table project to.
@@ -45,6 +62,17 @@ fn unit_samples(images: &ImageSet) -> DMatrix<f64> {
 /// Those samples, view by view.
 fn unit_views(images: &ImageSet) -> Vec<DMatrix<f64>> {
     images.views().members().iter().map(|view| unit_samples(&images.select(view))).collect()
+}
+
+/// Their class numbers.
+fn labels_by_view(images: &ImageSet) -> Vec<Vec<usize>> {
+    let classes = images.classes().ids;
+    images
+        .views()
+        .members()
+        .iter()
+        .map(|view| view.iter().map(|&at| classes[at]).collect())
+        .collect()
 }
 
 /// Runs `learn` behind a stage that scales each image to unit length.

@@ -1,22 +1,38 @@
-use faceio::ImageSet;
 use subspace::Pca;
 
 use super::{DIMS, unit_samples};
-use crate::{Context, Error, Learned, Method, Needs, Stage};
+use crate::{Learned, Method, Needs, Stage};
+
+pub const RAW: Method = Method {
+    name: "raw",
+    title: "Raw pixels",
+    about: "the nearest image, with each at unit length",
+    needs: Needs::NOTHING,
+    learn: |train, _| {
+        let summary = format!("{} pixels", train.size().pixels());
+        Ok(Learned { stages: vec![Stage::UnitLength], summary, ..Learned::default() })
+    },
+};
 
 pub const PLAIN: Method = Method {
     name: "pca",
     title: "PCA",
     about: "principal components (eigenfaces)",
     needs: Needs::NOTHING,
-    learn: plain,
+    learn: |train, context| {
+        let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&unit_samples(train))?;
+        Ok(Learned::projecting(&projection, None))
+    },
 };
 
-fn plain(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&unit_samples(train))?;
-    Ok(Learned {
-        summary: format!("{} dimensions", projection.basis.ncols()),
-        stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],
-        ..Learned::default()
-    })
-}
+pub const WHITENED: Method = Method {
+    name: "wpca",
+    title: "Whitened PCA",
+    about: "principal components, each at unit variance",
+    needs: Needs::NOTHING,
+    learn: |train, context| {
+        // At full rank, whitening puts all training images equally far apart.
+        let dims = context.dims.unwrap_or(DIMS.min(train.len().div_ceil(3)));
+        Ok(Learned::projecting(&Pca { dims }.fit_whitened(&unit_samples(train))?, None))
+    },
+};

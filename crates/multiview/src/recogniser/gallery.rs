@@ -1,10 +1,9 @@
-use std::collections::HashMap;
-
-use faceio::Sample;
+use faceio::{Labels, Sample};
 use lowrank_core::check;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use super::matcher::Evidence;
 use super::stored;
 use crate::Error;
 
@@ -14,6 +13,9 @@ pub(super) struct Gallery {
     pub classes: Vec<String>,
     /// For each image, a position in the classes.
     pub images: Vec<usize>,
+    pub view_names: Vec<String>,
+    /// For each image, a position in the views' names.
+    pub views: Vec<usize>,
     /// A column for each image.
     #[serde(with = "stored::matrix")]
     pub features: DMatrix<f32>,
@@ -29,14 +31,9 @@ impl Gallery {
         entries.extend_from_slice(features.as_slice());
         self.features = DMatrix::from_vec(length, self.images.len() + samples.len(), entries);
 
-        let mut known: HashMap<String, usize> = self.classes.iter().cloned().zip(0..).collect();
-        for sample in samples {
-            let class = *known.entry(sample.class.clone()).or_insert_with(|| {
-                self.classes.push(sample.class.clone());
-                self.classes.len() - 1
-            });
-            self.images.push(class);
-        }
+        self.images.extend(numbered(&mut self.classes, samples.iter().map(|one| &*one.class)));
+        let views = samples.iter().map(|one| one.view.as_deref().unwrap_or_default());
+        self.views.extend(numbered(&mut self.view_names, views));
         Ok(())
     }
 
@@ -49,10 +46,22 @@ impl Gallery {
         let kept: Vec<usize> =
             (0..self.images.len()).filter(|&at| self.images[at] != class).collect();
         self.features = self.features.select_columns(&kept);
+        self.views = kept.iter().map(|&at| self.views[at]).collect();
         self.images.retain(|&other| other != class);
         self.images.iter_mut().for_each(|other| *other -= usize::from(*other > class));
         self.classes.remove(class);
         Ok(())
+    }
+
+    /// `scores` has one for each image of the self. The first wins a tie.
+    pub fn best_of_each_class(&self, scores: impl Iterator<Item = f32>) -> Vec<Evidence> {
+        let mut best = vec![Evidence { score: f32::NEG_INFINITY, image: 0 }; self.classes.len()];
+        for (image, (score, &class)) in scores.zip(&self.images).enumerate() {
+            if score > best[class].score {
+                best[class] = Evidence { score, image };
+            }
+        }
+        best
     }
 
     /// The images of each class.
@@ -65,8 +74,17 @@ impl Gallery {
     /// Whether a gallery from a file has the invariants that `add` and `remove` keep.
     pub fn is_sound(&self) -> bool {
         self.images.len() == self.features.ncols()
+            && self.images.len() == self.views.len()
             && !self.features.is_empty()
             && self.images.iter().all(|&class| class < self.classes.len())
             && !self.sizes().contains(&0)
     }
+}
+
+/// Each label's position in `names`, to which new ones are added.
+fn numbered<'a>(names: &mut Vec<String>, labels: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    let (known, labels): (usize, Vec<&str>) = (names.len(), labels.collect());
+    let mut all: Labels = names.iter().map(String::as_str).chain(labels).collect();
+    *names = all.names;
+    all.ids.split_off(known)
 }

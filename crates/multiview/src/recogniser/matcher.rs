@@ -1,3 +1,4 @@
+use faceio::ImageSet;
 use lowrank_core::check;
 use lowrank_linalg::{product_into, transposed};
 use nalgebra::{DMatrix, DMatrixView};
@@ -5,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gallery::Gallery;
+use super::sparse;
 use crate::Error;
 
 /// How strongly the halves that match best outweigh the others.
@@ -26,6 +28,11 @@ pub enum Matcher {
     /// halves finds its best cosine among that strip's halves in all of the class's images. The
     /// score is a soft maximum of those.
     Strips(Vec<usize>),
+    /// SRC: one less the squared residual that the class's part of the probe's sparse code leaves.
+    Sparse,
+    /// SMBR: the same among the images of the probe's view. Probes that are ranked together are
+    /// coded jointly.
+    JointSparse,
 }
 
 /// What one probe shows of one class.
@@ -37,11 +44,13 @@ pub(super) struct Evidence {
 }
 
 impl Matcher {
-    /// For each probe, the evidence for each class.
+    /// For each probe, the evidence for each class. They may be of one subject, `together`.
     pub(super) fn weigh(
         &self,
         gallery: &Gallery,
         probes: &DMatrix<f32>,
+        images: &ImageSet,
+        together: bool,
     ) -> Result<Vec<Vec<Evidence>>, Error> {
         check::size("the number of features", gallery.features.nrows(), probes.nrows())?;
         match self {
@@ -49,8 +58,13 @@ impl Matcher {
                 let mean =
                     squares.iter().map(|square| square.sqrt()).sum::<f32>() / squares.len() as f32;
                 let unit = mean.max(f32::MIN_POSITIVE);
-                best_of_each_class(gallery, squares.iter().map(|square| 1.0 - square.sqrt() / unit))
+                gallery.best_of_each_class(squares.iter().map(|square| 1.0 - square.sqrt() / unit))
             })?),
+            Self::Sparse => sparse::in_gallery(gallery, probes),
+            Self::JointSparse if together && probes.ncols() > 1 => {
+                sparse::jointly(gallery, probes, images)
+            }
+            Self::JointSparse => sparse::in_own_view(gallery, probes, images),
             Self::Strips(halves) => {
                 let block = |first: usize| {
                     by_strips(
@@ -64,17 +78,6 @@ impl Matcher {
             }
         }
     }
-}
-
-/// `scores` has one for each image of the gallery. The first wins a tie.
-fn best_of_each_class(gallery: &Gallery, scores: impl Iterator<Item = f32>) -> Vec<Evidence> {
-    let mut best = vec![Evidence { score: f32::NEG_INFINITY, image: 0 }; gallery.classes.len()];
-    for (image, (score, &class)) in scores.zip(&gallery.images).enumerate() {
-        if score > best[class].score {
-            best[class] = Evidence { score, image };
-        }
-    }
-    best
 }
 
 fn by_strips(
@@ -100,7 +103,7 @@ fn by_strips(
             with_left.zip_apply(&with_right, |left, right| *left = left.max(right));
             of_images += &with_left;
             for (mut sums, cosines) in of_classes.column_iter_mut().zip(with_left.column_iter()) {
-                let best = best_of_each_class(gallery, cosines.as_slice().iter().copied());
+                let best = gallery.best_of_each_class(cosines.as_slice().iter().copied());
                 sums.iter_mut()
                     .zip(best)
                     .for_each(|(sum, best)| *sum += (SHARPNESS * best.score).exp());
@@ -110,7 +113,7 @@ fn by_strips(
     }
     let evidence =
         of_images.column_iter().zip(of_classes.column_iter()).map(|(of_images, sums)| {
-            let likest = best_of_each_class(gallery, of_images.iter().copied());
+            let likest = gallery.best_of_each_class(of_images.iter().copied());
             let score = |sum: f32| (sum / (2 * halves.len()) as f32).ln() / SHARPNESS;
             likest
                 .into_iter()

@@ -1,21 +1,23 @@
+mod embedding;
 mod file;
 mod gallery;
 mod matcher;
+mod sparse;
 mod stage;
 mod stored;
 mod strangers;
 
 use faceio::{ImageSet, Size};
 use lowrank_core::{Report, check};
-use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use self::embedding::Embedding;
 pub use self::file::ModelFault;
 use self::gallery::Gallery;
 use self::matcher::Evidence;
 pub use self::matcher::Matcher;
 pub use self::stage::Stage;
-pub(crate) use self::stage::describe_each;
+pub(crate) use self::stage::{describe_each, without_own_means};
 use self::strangers::Strangers;
 use crate::{Error, Learned};
 
@@ -31,7 +33,7 @@ pub struct Recogniser {
     summary: String,
     #[serde(with = "stored::size")]
     size: Size,
-    stages: Vec<Stage>,
+    embedding: Embedding,
     matcher: Matcher,
     enrols_mirrors: bool,
     gallery: Gallery,
@@ -61,15 +63,23 @@ impl Recogniser {
         learned: Learned,
         images: &ImageSet,
     ) -> Result<Self, Error> {
-        let Learned { stages, matcher, enrols_mirrors, gallery: features, summary, report, chosen } =
-            learned;
+        let Learned {
+            stages,
+            by_view,
+            matcher,
+            enrols_mirrors,
+            gallery: features,
+            summary,
+            report,
+            chosen,
+        } = learned;
         let (method, chosen) = (method.into(), chosen.map(|method| method.name));
         let (gallery, strangers) = (Gallery::default(), None);
         let mut new = Self {
             method,
             summary,
             size,
-            stages,
+            embedding: Embedding { stages, by_view },
             matcher,
             enrols_mirrors,
             gallery,
@@ -121,7 +131,7 @@ impl Recogniser {
                     (0..batch.len()).flat_map(|at| [at, batch.len() + at]).collect();
                 batch = batch.chain(&batch.mirrored()).select(&order);
             }
-            self.gallery.add(batch.samples(), self.features(&batch)?)?;
+            self.gallery.add(batch.samples(), self.embedding.features(&batch)?)?;
         }
         Ok(())
     }
@@ -135,7 +145,8 @@ impl Recogniser {
     pub fn rank(&self, probes: &ImageSet, top: usize) -> Result<Vec<Vec<Match>>, Error> {
         let mut ranked = Vec::with_capacity(probes.len());
         for batch in batches(probes, self.size) {
-            ranked.extend(self.weigh(&batch)?.iter().map(|evidence| self.best(evidence, top)));
+            ranked
+                .extend(self.weigh(&batch, false)?.iter().map(|evidence| self.best(evidence, top)));
         }
         Ok(ranked)
     }
@@ -145,7 +156,7 @@ impl Recogniser {
         check::not_empty("the set of images", probes.pixels().as_view())?;
         let mut fused = vec![Evidence { score: 0.0, image: 0 }; self.gallery.classes.len()];
         for batch in batches(probes, self.size) {
-            for evidence in self.weigh(&batch)? {
+            for evidence in self.weigh(&batch, true)? {
                 for (sum, one) in fused.iter_mut().zip(evidence) {
                     *sum = Evidence { score: sum.score + one.score / probes.len() as f32, ..one };
                 }
@@ -154,14 +165,8 @@ impl Recogniser {
         Ok(self.best(&fused, top))
     }
 
-    fn weigh(&self, probes: &ImageSet) -> Result<Vec<Vec<Evidence>>, Error> {
-        self.matcher.weigh(&self.gallery, &self.features(probes)?)
-    }
-
-    fn features(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
-        check::finite("the set of images", images.pixels().as_view())?;
-        let pixels = images.pixels().clone();
-        self.stages.iter().try_fold(pixels, |samples, stage| stage.apply(samples, images))
+    fn weigh(&self, probes: &ImageSet, together: bool) -> Result<Vec<Vec<Evidence>>, Error> {
+        self.matcher.weigh(&self.gallery, &self.embedding.features(probes)?, probes, together)
     }
 
     fn best(&self, evidence: &[Evidence], top: usize) -> Vec<Match> {

@@ -1,6 +1,7 @@
+use dict_learn::Lasso;
 use facefeat::{Layout, Texture, despeckle};
 use faceio::{Image, ImageSet};
-use lowrank_core::check;
+use lowrank_core::{Real, check};
 use lowrank_linalg::{Projection, centred, product, transposed, unit_columns, upper_triangle};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -25,6 +26,18 @@ pub enum Stage {
     Texture,
     /// Takes both halves of each strip through that strip's upper triangular map, and then to length 1.
     WhitenHalves(#[serde(with = "stored::projections")] Vec<Projection<f32>>),
+    /// Subtracts from each sample the mean of its own entries.
+    RemoveOwnMean,
+    /// Replaces each sample by its sparse code.
+    Code {
+        /// An atom in each column.
+        #[serde(with = "stored::matrix")]
+        dictionary: DMatrix<f32>,
+        /// As in [`Lasso`].
+        weight: f64,
+        /// As in [`Lasso`].
+        ridge: f64,
+    },
 }
 
 impl Stage {
@@ -44,6 +57,10 @@ impl Stage {
             Self::Texture => {
                 let texture = Texture::new(images.size());
                 describe_despeckled(images, texture.length(), |image| texture.describe(image))
+            }
+            Self::RemoveOwnMean => without_own_means(samples),
+            &Self::Code { ref dictionary, weight, ridge } => {
+                Lasso { weight, ridge }.code(&dictionary.map(f64::from), &samples.cast())?.cast()
             }
             Self::WhitenHalves(whitenings) => whiten_halves(samples, whitenings)?,
         })
@@ -89,4 +106,10 @@ fn whiten_halves(
         first += mean.len();
     }
     Ok(samples)
+}
+
+/// Each sample less the mean of its own entries.
+pub(crate) fn without_own_means<T: Real>(mut samples: DMatrix<T>) -> DMatrix<T> {
+    samples.column_iter_mut().for_each(|mut sample| sample.add_scalar_mut(-sample.mean()));
+    samples
 }

@@ -16,7 +16,7 @@ use self::view::{Principal, View};
 use crate::{Error, choose};
 
 /// The ridges that are tried, as multiples of the mean non-zero variance.
-const RIDGES: [f64; 7] = [0.0, 0.1, 1.0, 3.0, 10.0, 30.0, 100.0];
+const RIDGES: [f64; 8] = [0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0];
 /// For one image a class, where nothing can be held out.
 const FALLBACK: (f64, usize) = (5.0, 100);
 

@@ -1,5 +1,5 @@
 use lowrank_core::{Observer, Report};
-use lowrank_linalg::{Svd, centred, column_mean, leading_svd, scale_columns};
+use lowrank_linalg::{Svd, centred, column_mean, leading_svd};
 use nalgebra::DMatrix;
 use rpca::Pcp;
 
@@ -19,7 +19,7 @@ impl View {
         weight: Option<f64>,
         observer: impl Observer,
     ) -> Result<Self, Error> {
-        let (Svd { left, values, right }, report) = match weight {
+        let (factors, report) = match weight {
             None => (leading_svd(samples, usize::MAX)?, None),
             Some(weight) => {
                 let weight = Some(weight * Pcp::usual_weight(samples.shape()));
@@ -27,11 +27,10 @@ impl View {
                 (parts.factors().clone(), Some(*parts.report()))
             }
         };
-        if values.is_empty() {
+        if factors.values.is_empty() {
             return Err(Error::LowRank { rank: 0, samples: samples.ncols(), needed: 1 });
         }
-        let coordinates = scale_columns(right, values.iter().copied()).transpose();
-        Ok(Self { basis: left, coordinates, report })
+        Ok(Self { coordinates: factors.coordinates(), basis: factors.left, report })
     }
 }
 

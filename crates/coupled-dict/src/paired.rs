@@ -1,0 +1,182 @@
+use dict_learn::{Lasso, Online};
+use lowrank_core::{Iteration, Observer, Run, Stopping, check};
+use lowrank_linalg::{gram, numerical_svd, product, scale_columns, solve_shifted, transposed};
+
+use crate::coding::{View, joint_start};
+use crate::{Embedding, Error, Matrix};
+
+/// How the codes of two views are tied.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Coupling {
+    /// SCDL (Wang, Zhang, Liang and Pan, 2012): a map `W_i` takes each view's codes to the other's.
+    /// The first view's codes are the common space.
+    Direct,
+    /// CDL (Huang and Wang, 2013): a map `U_i` takes a common space to each view's codes.
+    Common,
+}
+
+/// SCDL and CDL, for views whose columns are paired. They differ only in their [`Coupling`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Paired {
+    /// Which method.
+    pub coupling: Coupling,
+    /// The atoms in each dictionary.
+    pub atoms: usize,
+    /// How samples are coded.
+    pub coder: Lasso<f64>,
+    /// The weight of the coupling.
+    pub weight: f64,
+    /// The ridge on the maps.
+    pub map_ridge: f64,
+    /// The share of the way to its best value that a map moves in a round.
+    pub map_step: f64,
+    /// The batches of online learning that start the dictionaries.
+    pub start_batches: usize,
+    /// When to stop. The tolerance applies to the objective's relative change.
+    pub stopping: Stopping,
+    /// Seeds the start.
+    pub seed: u64,
+}
+
+impl Paired {
+    /// SCDL with its authors' settings.
+    pub fn scdl() -> Self {
+        Self {
+            coupling: Coupling::Direct,
+            atoms: 50,
+            coder: Lasso { weight: 0.01, ridge: 0.001 },
+            weight: 0.01,
+            map_ridge: 0.1,
+            map_step: 0.05,
+            start_batches: 100,
+            stopping: Stopping { tolerance: 0.005, max_rounds: 100 },
+            seed: 0,
+        }
+    }
+
+    /// CDL with the same settings.
+    pub fn cdl() -> Self {
+        Self { coupling: Coupling::Common, ..Self::scdl() }
+    }
+
+    /// Fits two views. Column `j` of both must show the same thing.
+    pub fn run(
+        &self,
+        samples: [&Matrix; 2],
+        observer: impl Observer,
+    ) -> Result<Run<[Embedding; 2]>, Error> {
+        let _span = tracing::info_span!("paired dictionaries").entered();
+        let online = Online { coder: self.coder, seed: self.seed, ..Online::new(self.atoms) };
+        let (dictionaries, codes) = joint_start(samples, online, self.start_batches)?;
+        self.run_from(samples, dictionaries, &codes, observer)
+    }
+
+    /// The same from given `dictionaries`, and `codes` that both views share at first.
+    pub fn run_from(
+        &self,
+        samples: [&Matrix; 2],
+        dictionaries: [Matrix; 2],
+        codes: &Matrix,
+        observer: impl Observer,
+    ) -> Result<Run<[Embedding; 2]>, Error> {
+        check::non_negative("the coupling's weight", self.weight)?;
+        check::positive("the maps' ridge", self.map_ridge)?;
+        let identity = Matrix::identity(codes.nrows(), codes.nrows());
+        let mut solver = Solver {
+            settings: self,
+            views: View::pair(samples, dictionaries, [codes.clone(), codes.clone()])?,
+            maps: [identity.clone(), identity.clone()],
+            across: [identity.clone(), identity.clone()],
+            objective: 0.0,
+        };
+        let report = self.stopping.iterate(&mut solver, observer)?;
+        let maps = match self.coupling {
+            Coupling::Direct => [identity, solver.across[1].clone()],
+            Coupling::Common => solver.inverse_maps()?,
+        };
+        Ok(Run::new(View::embeddings(solver.views, maps, self.coder), report))
+    }
+}
+
+struct Solver<'a> {
+    settings: &'a Paired,
+    views: [View<'a>; 2],
+    /// What is learned: each `W_i`, or each `U_i`.
+    maps: [Matrix; 2],
+    /// Each `W_i`.
+    across: [Matrix; 2],
+    objective: f64,
+}
+
+impl Iteration for Solver<'_> {
+    type Error = Error;
+
+    fn round(&mut self) -> Result<f64, Error> {
+        let Paired { weight, coder, .. } = *self.settings;
+        let [first, second] = &mut self.views;
+        second.code_towards(&first.codes, &self.across[1], weight, coder)?;
+        first.code_towards(&second.codes, &self.across[0], weight, coder)?;
+        self.views.iter_mut().try_for_each(View::sweep)?;
+        self.update_maps()?;
+
+        let earlier = self.objective;
+        self.objective = self.measure(0)? + self.measure(1)?;
+        Ok((earlier - self.objective).abs() / self.objective)
+    }
+
+    fn objective(&self) -> Result<f64, Error> {
+        Ok(self.objective)
+    }
+}
+
+impl Solver<'_> {
+    fn update_maps(&mut self) -> Result<(), Error> {
+        let codes = self.views.each_ref().map(|view| &view.codes);
+        match self.settings.coupling {
+            Coupling::Direct => {
+                self.maps =
+                    [self.moved(0, codes[0], codes[1])?, self.moved(1, codes[1], codes[0])?];
+                self.across = self.maps.clone();
+            }
+            Coupling::Common => {
+                let [first, second] = self.inverse_maps()?;
+                let common = [product(&first, codes[0])?, product(&second, codes[1])?];
+                self.maps =
+                    [self.moved(0, &common[1], codes[0])?, self.moved(1, &common[0], codes[1])?];
+                let [first, second] = self.inverse_maps()?;
+                self.across = [product(&self.maps[1], &first)?, product(&self.maps[0], &second)?];
+            }
+        }
+        Ok(())
+    }
+
+    /// A view's map, moved part of the way to the ridge regression of `to` on `from`.
+    fn moved(&self, view: usize, from: &Matrix, to: &Matrix) -> Result<Matrix, Error> {
+        let Paired { map_ridge, map_step, .. } = *self.settings;
+        let best =
+            solve_shifted(gram(transposed(from)), map_ridge, &product(from, transposed(to))?)?;
+        Ok(&self.maps[view] * (1.0 - map_step) + best.transpose() * map_step)
+    }
+
+    fn inverse_maps(&self) -> Result<[Matrix; 2], Error> {
+        let inverse = |map: &Matrix| {
+            let found = numerical_svd(map)?;
+            if found.values.len() < map.nrows() {
+                return Err(Error::SingularMap);
+            }
+            let scaled = scale_columns(found.right, found.values.iter().map(|value| value.recip()));
+            Ok(product(&scaled, transposed(&found.left))?)
+        };
+        Ok([inverse(&self.maps[0])?, inverse(&self.maps[1])?])
+    }
+
+    /// One view's share of what the authors' stopping test watches. It need not fall each round.
+    fn measure(&self, at: usize) -> Result<f64, Error> {
+        let (Paired { weight, map_ridge, coder, .. }, view) = (*self.settings, &self.views[at]);
+        let densest = view.codes.column_iter().map(|code| code.lp_norm(1)).fold(0.0, f64::max);
+        let gap =
+            (&self.views[1 - at].codes - product(&self.across[at], &view.codes)?).norm_squared();
+        let coupling = gap / 2.0 + map_ridge * self.maps[at].norm();
+        Ok(view.misfit()? / 4.0 + coder.weight * densest + weight * coupling)
+    }
+}

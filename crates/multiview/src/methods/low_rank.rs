@@ -1,0 +1,72 @@
+//! The low-rank subspace methods.
+
+use faceio::ImageSet;
+use rpca::Lrr;
+use subspace::{Clrs, Lrcs, Pca, Srrs};
+
+use super::{DIMS, labels_by_view, unit_samples, unit_views};
+use crate::{Context, Error, Learned, Method, Needs};
+
+pub const LRR: Method = Method {
+    name: "lrr",
+    title: "LRR",
+    about: "low-rank representation, then PCA of the cleaned images",
+    needs: Needs::NOTHING,
+    learn: lrr,
+};
+
+pub const SRRS: Method = Method {
+    name: "srrs",
+    title: "SRRS",
+    about: "a supervised low-rank representation, and a subspace of the cleaned images",
+    needs: Needs::NOTHING,
+    learn: srrs,
+};
+
+pub const LRCS: Method = Method {
+    name: "lrcs",
+    title: "LRCS",
+    about: "a low-rank projection that the views share",
+    needs: Needs::SEVERAL_VIEWS,
+    learn: lrcs,
+};
+
+pub const CLRS: Method = Method {
+    name: "clrs",
+    title: "CLRS",
+    about: "a supervised low-rank projection that the views share",
+    needs: Needs::SEVERAL_VIEWS,
+    learn: clrs,
+};
+
+fn lrr(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let run = Lrr { weight: 1.0, ..Lrr::default() }.run(&unit_samples(train), context.observer)?;
+    let (report, cleaned) = (*run.report(), run.converged()?.cleaned()?);
+    let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&cleaned)?;
+    let gallery = Some(projection.transform(&cleaned)?.cast());
+    Ok(Learned { gallery, ..Learned::projecting(&projection, Some(report)) })
+}
+
+fn srrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let settings = Srrs { dims: context.dims.unwrap_or(DIMS), ..Srrs::default() };
+    let run = settings.run(&unit_samples(train), &train.classes().ids, context.observer)?;
+    let (report, model) = (*run.report(), run.within_its_rounds()?);
+    let gallery = Some(model.projection.transform(&model.cleaned)?.cast());
+    Ok(Learned { gallery, ..Learned::projecting(&model.projection, Some(report)) })
+}
+
+fn lrcs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let views: Vec<_> = unit_views(train).into_iter().map(|view| view.cast::<f32>()).collect();
+    let run = Lrcs { dims: context.dims.unwrap_or(DIMS), ..Lrcs::default() }
+        .run(&views, context.observer)?;
+    let report = *run.report();
+    Ok(Learned::projecting(&run.within_its_rounds()?, Some(report)))
+}
+
+fn clrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let settings = Clrs { dims: context.dims.unwrap_or(DIMS), ..Clrs::default() };
+    let run =
+        settings.run(&unit_views(train), &labels_by_view(train).concat(), context.observer)?;
+    let report = *run.report();
+    Ok(Learned::projecting(&run.converged()?, Some(report)))
+}

@@ -1,0 +1,32 @@
+use faceio::ImageSet;
+use lowrank_linalg::{Projection, leading_svd};
+
+use super::{DIMS, unit_samples};
+use crate::{Context, Error, Learned, Matcher, Method, Needs, Stage};
+
+pub const SRC: Method = Method {
+    name: "src",
+    title: "SRC",
+    about: "sparse representation: the class whose images rebuild the probe best",
+    needs: Needs::NOTHING,
+    learn: |train, context| learn(Matcher::Sparse, train, context),
+};
+
+pub const SMBR: Method = Method {
+    name: "smbr",
+    title: "SMBR",
+    about: "the same within each view, and jointly sparse over the views that are fused",
+    needs: Needs::NOTHING,
+    learn: |train, context| learn(Matcher::JointSparse, train, context),
+};
+
+/// Images are reduced to the training set's leading directions, without centring.
+fn learn(matcher: Matcher, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let basis = leading_svd(&unit_samples(train), context.dims.unwrap_or(DIMS))?.left;
+    if basis.is_empty() {
+        return Err(Error::LowRank { rank: 0, samples: train.len(), needed: 1 });
+    }
+    let mut learned = Learned::projecting(&Projection::linear(basis), None);
+    learned.stages.push(Stage::UnitLength);
+    Ok(Learned { matcher, ..learned })
+}

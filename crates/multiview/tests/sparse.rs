@@ -1,0 +1,87 @@
+//! SMBR against its specification and its optimality conditions, and both sparse classifiers.
+
+use eval::Pick;
+use facesynth::Studio;
+use multiview::{Context, Method, Smbr, Stopping, Trial, unobserved};
+use testkit::plain::{Matrix, identity, inverse, shrink_columns, soft, unit_columns};
+use testkit::{assert_close, gaussian};
+
+/// Both views are made of atoms 2 and 7, and the second has one gross error.
+fn planted() -> ([Matrix; 2], Matrix) {
+    let x = [0, 1].map(|seed| unit_columns(gaussian(30, 40, seed)));
+    let mut y = Matrix::from_columns(
+        &x.each_ref().map(|atoms| atoms.column(2) * 0.8 - atoms.column(7) * 0.5),
+    );
+    y[(11, 1)] += 0.9;
+    (x, y)
+}
+
+fn settings(max_rounds: usize) -> Smbr {
+    Smbr {
+        joint_weight: 0.05,
+        error_weight: Some(0.04),
+        stopping: Stopping { tolerance: 1e-9, max_rounds },
+    }
+}
+
+#[test]
+fn smbr_follows_its_specification() {
+    let (x, y) = planted();
+    let (mut g, mut e) = (Matrix::zeros(40, 2), &y * 0.0);
+    let (mut w, mut a, mut u, mut b) = (g.clone(), g.clone(), e.clone(), e.clone());
+    for _ in 0..6 {
+        for (i, x) in x.iter().enumerate() {
+            let pull = x.transpose() * (y.column(i) - e.column(i)) + w.column(i) - a.column(i);
+            g.set_column(i, &(inverse(x.transpose() * x + identity(40)) * pull));
+            e.set_column(i, &((y.column(i) - x * g.column(i) + u.column(i) - b.column(i)) / 2.0));
+        }
+        w = shrink_columns(&(&g + &a).transpose(), 0.05).transpose();
+        u = soft(&(&e + &b), 0.04);
+        a += &g - &w;
+        b += &e - &u;
+    }
+    let found = settings(6).run(&x.each_ref().map(Into::into), &y, unobserved).unwrap().partial();
+    assert_close(&found.codes, &w, 1e-10);
+    assert_close(&found.errors, &u, 1e-10);
+}
+
+#[test]
+fn smbr_ends_at_the_optimum_with_the_planted_atoms_and_error() {
+    let (x, y) = planted();
+    let found = settings(5000)
+        .run(&x.each_ref().map(Into::into), &y, unobserved)
+        .unwrap()
+        .converged()
+        .unwrap();
+    let rest = |i: usize| y.column(i) - &x[i] * found.codes.column(i) - found.errors.column(i);
+    let pulls = Matrix::from_columns(&[0, 1].map(|i| x[i].transpose() * rest(i)));
+    let stepped = shrink_columns(&(&found.codes + pulls).transpose(), 0.05).transpose();
+    assert_close(&stepped, &found.codes, 1e-7);
+    assert_eq!(
+        (0..40).filter(|&atom| found.codes.row(atom).norm() > 0.1).collect::<Vec<_>>(),
+        [2, 7]
+    );
+    assert_eq!(found.errors.iamax_full(), (11, 1));
+}
+
+#[test]
+fn the_classifiers_match_their_snapshots_and_fusing_helps() {
+    let faces =
+        Studio { subjects: 12, lights: 8, size: "16x16".parse().unwrap(), ..Studio::default() }
+            .render();
+    let trial = Trial::split(&faces, Pick::First(2), 0).unwrap();
+    for name in ["src", "smbr", "mvda", "wpca"] {
+        let outcome = trial.run(Method::named(name).unwrap(), &Context::default()).unwrap();
+        let fused = (0..12).map(|subject| {
+            let probes = trial.probes.select(&[0, 7, 14].map(|at| 18 * subject + at));
+            outcome.recogniser.rank_together(&probes, 1).unwrap()[0].class
+                == probes.samples()[0].class
+        });
+        let (alone, fused) = (outcome.accuracy, eval::accuracy(fused));
+        assert!(fused > alone, "{name}: {fused} and {alone}");
+        insta::assert_snapshot!(
+            name,
+            format!("{alone:.0}%, score {:.3}", outcome.matches[0][0].score)
+        );
+    }
+}

@@ -1,0 +1,71 @@
+//! Which parts of CSLRJSR earn its score.
+
+use anyhow::Result;
+use faceio::ImageSet;
+use lowrank_linalg::{Projection, unit_columns};
+use multiview::methods::learn_cslrjsr;
+use multiview::{Context, Cslrjsr, Error, Learned, Method, Needs};
+use subspace::Pca;
+
+use super::{case, heading, views};
+use crate::data;
+use crate::grid::{Flags, Grid};
+
+/// The principal directions that mostly hold lighting.
+const SKIPPED: usize = 10;
+
+type Learn = fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>;
+
+const fn variant(name: &'static str, title: &'static str, learn: Learn) -> Method {
+    Method { name, title, about: title, needs: Needs::NOTHING, learn }
+}
+
+static VARIANTS: &[Method] = &[
+    variant("start", "the random start alone", start),
+    variant("no-low-rank", "the low-rank weight at 0", |train, context| {
+        learn_cslrjsr(Cslrjsr { low_rank_weight: 0.0, ..Cslrjsr::default() }, train, context)
+    }),
+    variant("no-joint", "the joint weight at 0", |train, context| {
+        learn_cslrjsr(Cslrjsr { joint_weight: 0.0, ..Cslrjsr::default() }, train, context)
+    }),
+    variant("no-weights", "both weights at 0", |train, context| {
+        let settings = Cslrjsr { low_rank_weight: 0.0, joint_weight: 0.0, ..Cslrjsr::default() };
+        learn_cslrjsr(settings, train, context)
+    }),
+    variant("no-span", "no reduction to the span", |train, context| {
+        learn_cslrjsr(
+            Cslrjsr { directions_per_dim: usize::MAX, ..Cslrjsr::default() },
+            train,
+            context,
+        )
+    }),
+    variant("pca-11", "principal directions 11 to 210", later_directions),
+];
+
+pub fn reproduce(flags: &Flags) -> Result<()> {
+    let usual: Vec<&str> =
+        ["cslrjsr"].into_iter().chain(VARIANTS.iter().map(|one| one.name)).collect();
+    let (methods, pie) = (flags.methods(&usual, VARIANTS)?, data::load_pie()?);
+    let cases =
+        flags.cases(vec![case(&pie.images, 3, flags.splits())], |case| case.name.clone())?;
+    let grid = Grid::run(&cases, methods, &flags.cache()?)?;
+    let page = heading("Ablation of CSLRJSR", "reproduce-ablation", &pie)
+        + &format!(
+            "Accuracy in percent on Case 3: the mean ± the standard deviation over {} splits.\n\n{}",
+            flags.splits(),
+            grid.by_method()
+        );
+    grid.finish(flags, "ablation.md", &page)
+}
+
+fn start(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let start = Cslrjsr { seed: context.seed, ..Cslrjsr::default() }.start(&views(train))?;
+    Ok(Learned::projecting(&Projection::linear(start.projection), None))
+}
+
+fn later_directions(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
+    let pca = Pca { dims: SKIPPED + Cslrjsr::default().dims }
+        .fit(&unit_columns(train.pixels().map(f64::from)))?;
+    let basis = pca.basis.columns_range(SKIPPED.min(pca.basis.ncols() - 1)..).into_owned();
+    Ok(Learned::projecting(&Projection { basis, ..pca }, None))
+}
