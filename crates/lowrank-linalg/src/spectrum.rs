@@ -13,6 +13,9 @@ use crate::{
     svd, transposed,
 };
 
+/// From this rank on, a product takes longer than converting its factors.
+const LONG_PRODUCT: usize = 100;
+
 /// `A'A` of a tall matrix, or `A A'` of a wide one.
 #[derive(Debug, Clone)]
 pub struct ShortGram<'a, T: Real> {
@@ -123,6 +126,37 @@ impl<'a, T: Real> Spectrum<'a, T> {
         product_into(out, left, transposed(right))
     }
 
+    /// Like [`shrink_into`](Self::shrink_into), but it may err by `tolerance` times the matrix's
+    /// norm. Where that leaves room, a long product runs in single precision, at twice the rate.
+    pub fn shrink_roughly_into<'o>(
+        &self,
+        values: &[T],
+        tolerance: T,
+        out: impl Into<DMatrixViewMut<'o, T>>,
+    ) -> Result<(), Error> {
+        let (mut out, single) = (out.into(), T::of(f32::EPSILON.into()));
+        let is_in_range = is_moderate(self.values[0].as_f64().powi(2) as f32);
+        let has_room = T::EPSILON < single && single + single < tolerance;
+        if !(has_room
+            && is_in_range
+            && values.len() > LONG_PRODUCT
+            && out.shape() == self.matrix.shape())
+        {
+            return self.shrink_into(values, out);
+        }
+        let narrow = |entry: T| entry.as_f64() as f32;
+        let (matrix, mut rough) = (cast(self.matrix), DMatrix::zeros(out.nrows(), out.ncols()));
+        let (own, vectors) = (self.values.map(narrow), cast(self.vectors.as_view()));
+        let values: Vec<f32> = values.iter().copied().map(narrow).collect();
+        Spectrum { matrix: matrix.as_view(), values: own, vectors }
+            .shrink_into(&values, &mut rough)?;
+        for (mut out, rough) in out.column_iter_mut().zip(rough.column_iter()) {
+            let pairs = out.as_mut_slice().iter_mut().zip(rough.as_slice());
+            pairs.for_each(|(out, &rough)| *out = T::of(rough.into()));
+        }
+        Ok(())
+    }
+
     /// The leading `rank` terms of the SVD, whose values must all be above zero.
     pub fn to_svd(&self, rank: usize) -> Result<Svd<T>, Error> {
         let right = self.leading_vectors(rank);
@@ -179,6 +213,14 @@ impl<T: Real> Svd<T> {
         };
         Ok(if is_tall(matrix) { found } else { found.transposed() })
     }
+}
+
+fn cast<T: Real>(matrix: DMatrixView<'_, T>) -> DMatrix<f32> {
+    let mut entries = Vec::with_capacity(matrix.len());
+    for column in matrix.column_iter() {
+        entries.extend(column.as_slice().iter().map(|entry| entry.as_f64() as f32));
+    }
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), entries)
 }
 
 fn is_tall<T: Real>(matrix: DMatrixView<'_, T>) -> bool {

@@ -40,7 +40,7 @@ impl<T: Real> NuclearTracker<T> {
         };
         self.vectors = spectrum.guess(threshold);
         self.values = spectrum.excess_over(threshold);
-        Ok(spectrum.shrink_into(&self.values, out)?)
+        Ok(spectrum.shrink_roughly_into(&self.values, tolerance, out)?)
     }
 
     /// The last answer's singular values above zero, largest first.

@@ -94,3 +94,13 @@ fn the_tracker_follows_a_drifting_matrix_as_its_rank_rises_and_falls() {
         }
     }
 }
+
+#[test]
+fn the_tracker_keeps_a_loose_tolerance_at_a_high_rank_and_any_scale() {
+    for scale in [1.0, 1e-60, 1e60] {
+        let matrix = gaussian::<f64>(260, 180, 0) * scale;
+        let mut found = DMatrix::zeros(260, 180);
+        NuclearTracker::default().threshold_into(&matrix, 8.0 * scale, 1e-6, &mut found).unwrap();
+        assert_close(&found, &Nuclear::new(8.0).unwrap().prox(&matrix, scale).unwrap(), 1e-6);
+    }
+}

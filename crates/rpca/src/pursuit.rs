@@ -15,6 +15,12 @@ use crate::{Error, Parts};
 const STEP_ERROR: f64 = 0.02;
 /// An `L` below this share of `X` no longer tightens the stopping test.
 const SMALLEST_REFERENCE: f64 = 1e-3;
+/// Below this residual the objective has all but stopped moving.
+const SETTLED: f64 = 1e-3;
+/// ADMM converges for any share below 0.618.
+const OVERSHOOT: f64 = 0.4;
+/// The power of the usual growth. More than this inflates the rank.
+const HASTE: f64 = 1.65;
 /// Entries that one thread updates at a time.
 const TASK: usize = 1 << 15;
 
@@ -59,7 +65,7 @@ impl<T: Real, Step: LowRankStep<T>> Iteration for Pursuit<'_, T, Step> {
     }
 }
 
-impl<'a, T: Real, Step> Pursuit<'a, T, Step> {
+impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
     /// Starts with the step for `S`, which keeps the largest errors out of the first `L`.
     pub fn new(data: DMatrixView<'a, T>, step: Step, schedule: Schedule<T>) -> Result<Self, Error> {
         let Schedule { weight, threshold, first_multiplier, .. } = schedule;
@@ -79,10 +85,24 @@ impl<'a, T: Real, Step> Pursuit<'a, T, Step> {
         (self.parts, self.step)
     }
 
+    /// The penalty's growth, and by what share the multiplier overshoots its step.
+    ///
+    /// At a high rank, rounds are dear and nothing is recovered exactly. There a longer step for the
+    /// multiplier lowers the objective, which pays for a faster penalty once that has settled.
+    fn pace(&self) -> (T, T) {
+        let growth = self.schedule.growth;
+        match 3 * self.step.rank() > self.data.nrows().min(self.data.ncols()) {
+            false => (growth, T::zero()),
+            true if self.residual > SETTLED => (growth, T::of(OVERSHOOT)),
+            true => (growth.powf(T::of(HASTE)), T::of(OVERSHOOT)),
+        }
+    }
+
     /// In one pass: `S = soft(X - L + Y / mu, weight / mu)`, `Y += mu (X - L - S)`, the growth of
     /// `mu`, and the next target. Returns `|X - L - S|` and `|L|`, relative to `|X|`.
     fn update_sparse_part_and_multiplier(&mut self) -> (f64, f64) {
-        let (bound, decay) = (self.schedule.weight * self.threshold, self.schedule.growth.recip());
+        let (bound, (growth, overshoot)) = (self.schedule.weight * self.threshold, self.pace());
+        let decay = growth.recip();
         self.threshold *= decay;
         let (data, rows, unit) = (self.data, self.data.nrows(), self.data_norm.recip());
         let Parts { low_rank, sparse } = &mut self.parts;
@@ -106,8 +126,9 @@ impl<'a, T: Real, Step> Pursuit<'a, T, Step> {
                             let shifted = m[i] - l[i] + s[i];
                             let multiplier = clip(shifted, bound);
                             s[i] = shifted - multiplier;
-                            m[i] = x[i] - s[i] + multiplier * decay;
-                            (gaps[i], lows[i]) = ((x[i] - s[i] - l[i]) * unit, l[i] * unit);
+                            let gap = x[i] - s[i] - l[i];
+                            m[i] = x[i] - s[i] + (multiplier + overshoot * gap) * decay;
+                            (gaps[i], lows[i]) = (gap * unit, l[i] * unit);
                         }
                         sums.0 += dot(gaps, gaps).as_f64();
                         sums.1 += dot(lows, lows).as_f64();

@@ -18,6 +18,11 @@ pub(crate) trait LowRankStep<T: Real> {
         out: &mut DMatrix<T>,
     ) -> Result<(), Error>;
 
+    /// The rank that it has found, or 0 if it finds none.
+    fn rank(&self) -> usize {
+        0
+    }
+
     /// The penalty on the last answer.
     fn penalty(&self) -> f64;
 }
@@ -31,6 +36,10 @@ impl<T: Real> LowRankStep<T> for NuclearTracker<T> {
         out: &mut DMatrix<T>,
     ) -> Result<(), Error> {
         Ok(self.threshold_into(target, threshold, tolerance, out)?)
+    }
+
+    fn rank(&self) -> usize {
+        self.values().len()
     }
 
     fn penalty(&self) -> f64 {

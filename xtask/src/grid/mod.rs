@@ -125,7 +125,8 @@ impl Grid {
                     format!("{:.2}", accuracy.mean),
                     format!("{:.2}", accuracy.lowest),
                     format!("{:.2}", Spread::of(scores.clone().map(|one| one.fit_seconds)).mean),
-                    cell::mean_rounds(scores.clone()).map_or(String::new(), |mean| format!("{mean:.0}")),
+                    cell::mean_rounds(scores.clone())
+                        .map_or(String::new(), |mean| format!("{mean:.0}")),
                     stops.iter().map(told).collect::<Vec<_>>().join(", "),
                 ]);
             }

@@ -1,6 +1,7 @@
 //! The low-rank subspace methods.
 
 use faceio::ImageSet;
+use nalgebra::DMatrix;
 use rpca::Lrr;
 use subspace::{Clrs, Lrcs, Pca, Srrs};
 
@@ -55,10 +56,14 @@ fn srrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     Ok(Learned { gallery, ..Learned::projecting(&model.projection, Some(report)) })
 }
 
+/// Single precision is enough for LRCS and CLRS, and twice as fast.
+fn single_views(train: &ImageSet) -> Vec<DMatrix<f32>> {
+    unit_views(train).into_iter().map(DMatrix::cast).collect()
+}
+
 fn lrcs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let views: Vec<_> = unit_views(train).into_iter().map(|view| view.cast::<f32>()).collect();
     let run = Lrcs { dims: context.dims.unwrap_or(DIMS), ..Lrcs::default() }
-        .run(&views, context.observer)?;
+        .run(&single_views(train), context.observer)?;
     let report = *run.report();
     Ok(Learned::projecting(&run.within_its_rounds()?, Some(report)))
 }
@@ -66,7 +71,7 @@ fn lrcs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
 fn clrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let settings = Clrs { dims: context.dims.unwrap_or(DIMS), ..Clrs::default() };
     let run =
-        settings.run(&unit_views(train), &labels_by_view(train).concat(), context.observer)?;
+        settings.run(&single_views(train), &labels_by_view(train).concat(), context.observer)?;
     let report = *run.report();
     Ok(Learned::projecting(&run.converged()?, Some(report)))
 }

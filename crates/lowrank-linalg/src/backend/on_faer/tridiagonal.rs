@@ -1,7 +1,6 @@
 //! The eigendecomposition of a symmetric tridiagonal matrix, by Cuppen's divide and conquer.
 //!
-//! At the orders that the solvers meet, faer's own routine for this step takes more time than the
-//! rest of its eigensolver together.
+//! Its halves and its products run through `rayon::join`, so it nests in a caller's parallel work.
 
 use lowrank_core::Real;
 use nalgebra::{DMatrix, DVector};
