@@ -76,3 +76,11 @@ fn any_size_and_a_blank_image_give_finite_features() {
         );
     }
 }
+
+/// Saved models rely on these values, so a change here needs a new format version.
+#[test]
+fn the_layout_keeps_its_values() {
+    let features = Layout::new(size()).describe(&ripples(0.3));
+    let some: Vec<f32> = features.iter().copied().step_by(701).collect();
+    insta::assert_snapshot!("layout", format!("{} features: {some:.2?}", features.len()));
+}

@@ -76,6 +76,9 @@ fn main() -> ExitCode {
     match command.run().and_then(|answer| answer.print(json)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(partial) = error.downcast_ref::<Answer>().filter(|_| json) {
+                let _ = partial.print(json);
+            }
             output::complain(&error);
             ExitCode::FAILURE
         }

@@ -7,7 +7,10 @@ use faceio::Cause;
 use report::printable;
 use serde_json::Value;
 
-/// What a subcommand found, for people and for programs.
+/// What a subcommand found, for people and for programs. As an error, it is what was found
+/// before the work fell short.
+#[derive(Debug, thiserror::Error)]
+#[error("{text}")]
 pub struct Answer {
     pub text: String,
     pub json: Value,

@@ -20,7 +20,7 @@ pub struct Train {
     /// The method
     #[arg(long, value_name = "NAME", default_value = "auto", ignore_case = true, value_parser = method_parser())]
     method: &'static Method,
-    /// Save the two extra fits that `predict --far` needs
+    /// Skip the two extra fits that `predict --far` needs
     #[arg(long)]
     no_calibration: bool,
     #[command(flatten)]

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use faceio::{MatrixFormat, write_matrix};
 use nalgebra::DMatrix;
-use rpca::{Decomposition, Pcp, Stopping};
+use rpca::{Decomposition, Pcp, Run, Stopping};
 use serde_json::json;
 
 use super::Columns;
@@ -71,7 +71,7 @@ impl Decompose {
             (Pcp { weight: self.weight, stopping, ..Pcp::default() }, Instant::now());
         let run = watch("rpca", |context| settings.run(matrix, context.observer))?;
         let fit_seconds = start.elapsed().as_secs_f64();
-        let parts = run.converged().context("no answer: raise --max-rounds or --tolerance")?;
+        let (ending, parts) = (Run::new((), *run.report()).converged(), run.partial());
 
         let (rank, report) = (parts.rank(), parts.report());
         let errors = parts.sparse().as_slice().iter().filter(|&&entry| entry != 0.0).count();
@@ -87,13 +87,19 @@ impl Decompose {
             json: json!({
                 "rank": rank,
                 "iterations": report.rounds,
-                "converged": report.stop == rpca::Stop::Converged,
+                "converged": ending.is_ok(),
                 "residual": report.residual,
                 "objective": report.objective,
                 "sparse_percent": share,
                 "fit_seconds": fit_seconds,
             }),
         };
-        Ok((parts, answer))
+        match ending {
+            Ok(()) => Ok((parts, answer)),
+            Err(early) => {
+                let text = format!("nothing was written, as {early}. Raise --max-rounds or --tolerance");
+                Err(Answer { text, ..answer }.into())
+            }
+        }
     }
 }

@@ -51,7 +51,7 @@ pub struct Match {
     pub class: String,
     /// Higher is more alike, and 1 is a perfect match. It is not a probability.
     pub score: f32,
-    /// The position in the gallery of the class's image that is most like the probe.
+    /// The position, in the order of enrolment, of the class's image that is most like the probe.
     pub image: usize,
 }
 
