@@ -1,5 +1,7 @@
 //! Against statsmodels, against the definition, and on degenerate views.
 
+#![cfg(test)]
+
 use cca::{Cca, CcaModel, Error};
 use nalgebra::DMatrix;
 use proptest::prelude::*;

@@ -1,5 +1,7 @@
 //! What each description ignores, and what it sees.
 
+#![cfg(test)]
+
 use facefeat::{Layout, Texture, Warp, despeckle};
 use faceio::{Image, Size};
 

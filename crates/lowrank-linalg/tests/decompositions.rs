@@ -1,5 +1,7 @@
 //! The decompositions. These tests run on faer, and on LAPACK with `--features lapack`.
 
+#![cfg(test)]
+
 use lowrank_core::Real;
 use lowrank_linalg::{
     Error, ShortGram, Svd, cholesky, eigh, gram, invert_positive_definite, leading_svd, polar, qr,

@@ -1,5 +1,7 @@
 //! One harness for every operator, then each operator against its exact answer.
 
+#![cfg(test)]
+
 use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, NuclearTracker, Prox};
 use nalgebra::DMatrix;
 use proptest::prelude::*;

@@ -1,6 +1,8 @@
 //! The iteration is chaotic. So ten rounds are compared entry by entry, and the end is held to
 //! invariants and to a band of accuracy.
 
+#![cfg(test)]
+
 use std::ops::ControlFlow;
 
 use eval::Pick;

@@ -1,5 +1,7 @@
 //! What every method in the list has to do.
 
+#![cfg(test)]
+
 use eval::{Pick, SaltAndPepper};
 use faceio::{Image, ImageSet, Sample};
 use facesynth::{Pose, Studio};

@@ -1,5 +1,7 @@
 //! Enrolling, strangers, and the model file.
 
+#![cfg(test)]
+
 use std::path::Path;
 
 use eval::Pick;

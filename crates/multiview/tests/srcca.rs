@@ -1,5 +1,7 @@
 //! The two paths against each other, against plain CCA, and against their snapshots.
 
+#![cfg(test)]
+
 use eval::{Pick, SaltAndPepper};
 use facesynth::{Pose, Studio};
 use multiview::srcca::{SrccaModel, Weights};

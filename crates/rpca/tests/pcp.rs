@@ -1,5 +1,7 @@
 //! Recovery of planted matrices, agreement with the plain algorithm, and bad input.
 
+#![cfg(test)]
+
 use lowrank_linalg::svd;
 use nalgebra::DMatrix;
 use rpca::{Error, Pcp, Stop, Stopping, unobserved};

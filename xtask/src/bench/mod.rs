@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use report::Table;
 use serde_json::{Value, json};
 
-use self::race::{Finish, Track};
+use self::race::{Finish, QUICK_SECONDS, SLOW_SECONDS, Track};
 use crate::output;
 
 struct Row {
@@ -28,6 +28,9 @@ pub struct Bench {
     /// Only these rows, separated by commas. `rpca` stands for all of `rpca-*`
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// Run a row only once if its peer takes over 10 s
+    #[arg(long)]
+    quick: bool,
     /// Print an array of {name, peer, ratio}
     #[arg(long)]
     json: bool,
@@ -40,13 +43,15 @@ impl Bench {
         for row in rows {
             eprintln!("{}: {}", row.name, row.work);
             let folder = tempfile::tempdir_in(output::scratch("bench")?)?;
-            let track = Track { python: &python, folder: folder.path().into() };
+            let track =
+                Track { python: &python, folder: folder.path().into(), is_quick: self.quick };
             let finish = (row.race)(&track).with_context(|| format!("the row {}", row.name))?;
             let Finish { ours, theirs, agreement, .. } = &finish;
             eprintln!("  {:.1}x: {ours} s against {theirs} s. {agreement}", finish.ratio());
             finishes.push((row, finish));
         }
-        let (page, json) = (page(&finishes), finishes.iter().map(to_json).collect::<Value>());
+        let (page, json) =
+            (page(&finishes, self.quick), finishes.iter().map(to_json).collect::<Value>());
         output::print(&if self.json { format!("{json:#}") } else { page.clone() })?;
         if self.only.is_empty() { output::publish("benchmarks.md", &page) } else { Ok(()) }
     }
@@ -78,7 +83,11 @@ fn to_json((row, finish): &(&Row, Finish)) -> Value {
     })
 }
 
-fn page(finishes: &[(&Row, Finish)]) -> String {
+fn page(finishes: &[(&Row, Finish)], is_quick: bool) -> String {
+    let (flag, slow) = match is_quick {
+        true => (" --quick", format!("one run where the peer takes over {QUICK_SECONDS} s")),
+        false => ("", format!("of three where the peer takes over {SLOW_SECONDS} s")),
+    };
     let mut times = Table::new(["row", "work", "ratio", "our seconds", "the peer's seconds"]);
     let mut checks = Table::new(["row", "peer", "its BLAS kernel", "the answers"]);
     for (Row { name, work, .. }, finish) in finishes {
@@ -89,9 +98,9 @@ fn page(finishes: &[(&Row, Finish)]) -> String {
     }
     format!(
         "# Benchmarks\n\n\
-         From `cargo xtask bench`, on {}.\n\n\
+         From `cargo xtask bench{flag}`, on {}.\n\n\
          Both sides get the same input and the same threads, and take turns. A time is the median \
-         of five\nruns, or of three where the peer takes over 20 s, with the range in brackets. \
+         of five\nruns, or {slow}, with the range in brackets. \
          The ratio is the peer's\ntime over ours.\n\n{times}\n\
          A row fails unless our answer is as accurate as the peer's.\n\n{checks}",
         output::machine()

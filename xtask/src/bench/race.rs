@@ -10,7 +10,9 @@ use nalgebra::DMatrix;
 use super::peer::{Identity, Peer, Timing};
 
 /// A peer that takes longer than this runs three times instead of five.
-const SLOW_SECONDS: f64 = 20.0;
+pub const SLOW_SECONDS: f64 = 20.0;
+/// In a quick race, a peer that takes longer than this runs once.
+pub const QUICK_SECONDS: f64 = 10.0;
 
 /// OpenBLAS's threads spin for a moment after their work.
 const SETTLE: Duration = Duration::from_millis(300);
@@ -19,6 +21,7 @@ const SETTLE: Duration = Duration::from_millis(300);
 pub struct Track<'a> {
     pub python: &'a Path,
     pub folder: PathBuf,
+    pub is_quick: bool,
 }
 
 /// What a race shows.
@@ -48,12 +51,17 @@ impl Track<'_> {
         let (mut peer, first) = Peer::fastest(self.python, &self.folder, &call)?;
         let Timing { seconds, rounds } = first;
         let (mut their_times, mut our_times) = (vec![seconds], Vec::new());
+        let runs = match seconds {
+            _ if self.is_quick && seconds > QUICK_SECONDS => 1,
+            _ if seconds > SLOW_SECONDS => 3,
+            _ => 5,
+        };
         let answer = loop {
             thread::sleep(SETTLE);
             let start = Instant::now();
             let answer = ours()?;
             our_times.push(start.elapsed().as_secs_f64());
-            if our_times.len() == if seconds > SLOW_SECONDS { 3 } else { 5 } {
+            if our_times.len() == runs {
                 break answer;
             }
             their_times.push(peer.run()?.seconds);
@@ -93,6 +101,9 @@ impl fmt::Display for Times {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = (2.0 - self.median().log10().floor()).max(0.0) as usize;
         let (median, least, most) = (self.median(), self.0[0], self.0[self.0.len() - 1]);
+        if self.0.len() == 1 {
+            return write!(formatter, "{median:.digits$} (one run)");
+        }
         write!(formatter, "{median:.digits$} ({least:.digits$} to {most:.digits$})")
     }
 }

@@ -97,7 +97,8 @@ impl Decompose {
         match ending {
             Ok(()) => Ok((parts, answer)),
             Err(early) => {
-                let text = format!("nothing was written, as {early}. Raise --max-rounds or --tolerance");
+                let text =
+                    format!("nothing was written, as {early}. Raise --max-rounds or --tolerance");
                 Err(Answer { text, ..answer }.into())
             }
         }

@@ -1,9 +1,9 @@
 //! LDA and LPP. Both search among the leading principal directions, and overfit if they get many.
 //! So cross-validation on the training images chooses how many.
 
-use faceio::{ImageSet, Labels};
+use faceio::ImageSet;
 use lowrank_linalg::{Projection, product};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrixView;
 use subspace::{Lda, Lpp, Pca};
 
 use super::at_unit_length;
@@ -41,10 +41,9 @@ pub fn learn_lda(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Err
 fn learn(
     train: &ImageSet,
     context: &Context<'_>,
-    fit: fn(DMatrixView<'_, f64>, &[usize]) -> Result<Projection<f64>, subspace::Error>,
+    fit: impl Fn(DMatrixView<'_, f64>, &[usize]) -> Result<Projection<f64>, subspace::Error>,
 ) -> Result<Learned, Error> {
-    let (samples, classes): (DMatrix<f64>, Labels) =
-        (train.pixels().map(f64::from), train.classes());
+    let (samples, classes) = (train.pixels().map(f64::from), train.classes());
     let pca = Pca { dims: PRINCIPAL[PRINCIPAL.len() - 1] }.fit(&samples)?;
     let scores = pca.transform(&samples)?;
     let mut counts = PRINCIPAL.map(|count| count.min(scores.nrows())).to_vec();
