@@ -20,8 +20,8 @@ const KINDS: [(&str, &str, Corrupt); 2] = [
     }),
 ];
 const OTHERS: [&str; 8] = ["raw", "wpca", "lda", "mvda", "src", "rpca", "srcca", "auto"];
-/// The methods lie far apart here, so few splits are enough.
-const SPLITS: u64 = 2;
+/// The methods lie far apart here, so one split ranks them. `--splits` adds the spread.
+const SPLITS: u64 = 1;
 
 pub fn reproduce(flags: Flags) -> Result<()> {
     let flags = flags.with_usual_splits(SPLITS);
@@ -38,8 +38,8 @@ pub fn reproduce(flags: Flags) -> Result<()> {
     let page = heading("Noise and occlusion", "reproduce-corruption", &pie)
         + &format!(
             "Case 3, with every training image and probe corrupted on a share of its pixels. A block \
-             holds random\ngrey levels. Accuracy in percent: the mean ± the standard deviation over \
-             {} splits.\n[Table 1](table1.md) has the clean case.\n\n{}",
+             holds random\ngrey levels. Accuracy in percent: the mean over {} split(s). \
+             [Table 1](table1.md) has the clean case.\n\n{}",
             flags.splits(),
             grid.by_method()
         );
