@@ -18,7 +18,7 @@ const SMALLEST_REFERENCE: f64 = 1e-3;
 /// Below this residual the objective has all but stopped moving.
 const SETTLED: f64 = 1e-3;
 /// ADMM converges for any share below 0.618.
-const OVERSHOOT: f64 = 0.4;
+const OVERSHOOT: f64 = 0.5;
 /// The power of the usual growth. More than this inflates the rank.
 const HASTE: f64 = 1.65;
 /// Entries that one thread updates at a time.
@@ -50,7 +50,7 @@ impl<T: Real, Step: LowRankStep<T>> Iteration for Pursuit<'_, T, Step> {
     type Error = Error;
 
     fn round(&mut self) -> Result<f64, Error> {
-        let allowed = STEP_ERROR * self.residual.max(self.schedule.stopping.tolerance);
+        let allowed = STEP_ERROR * self.residual.max(5.0 * self.schedule.stopping.tolerance);
         self.step.apply(&self.target, self.threshold, T::of(allowed), &mut self.parts.low_rank)?;
         let (gap, low_rank_norm) = self.update_sparse_part_and_multiplier();
         // The gap cannot fall below the rounding of X, however small L is.
@@ -91,7 +91,7 @@ impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
     /// multiplier lowers the objective, which pays for a faster penalty once that has settled.
     fn pace(&self) -> (T, T) {
         let growth = self.schedule.growth;
-        match 3 * self.step.rank() > self.data.nrows().min(self.data.ncols()) {
+        match 6 * self.step.rank() > self.data.nrows().min(self.data.ncols()) {
             false => (growth, T::zero()),
             true if self.residual > SETTLED => (growth, T::of(OVERSHOOT)),
             true => (growth.powf(T::of(HASTE)), T::of(OVERSHOOT)),
