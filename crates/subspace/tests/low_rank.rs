@@ -178,3 +178,18 @@ fn each_ends_on_its_constraints_and_its_snapshot() {
     assert_orthonormal(&srrs.converged().unwrap().projection.basis, 1e-10);
     assert_orthonormal(&clrs.converged().unwrap().basis, 1e-10);
 }
+
+/// A square of this length would take 29 GB.
+#[test]
+fn long_samples_need_no_square_of_their_length() {
+    let (x, labels) = samples(60_000);
+    let views = [x.columns(0, 9), x.columns(9, 9)];
+    let lrcs = Lrcs { dims: 3, stopping: rounds(3), ..Lrcs::default() }.run(views, unobserved);
+    let clrs = Clrs { dims: 3, rounds: 3, ..Clrs::default() }.run(views, &labels, unobserved);
+    let srrs = Srrs { dims: 3, ..Srrs::default() }.run(&x, &labels, unobserved);
+    for projection in
+        [lrcs.unwrap().partial(), clrs.unwrap().partial(), srrs.unwrap().partial().projection]
+    {
+        assert_eq!(projection.basis.shape(), (60_000, 3));
+    }
+}
