@@ -40,4 +40,4 @@ pub use projection::Projection;
 pub use slices::{add_scaled, dot, frobenius_norm, largest_entry, row_lengths, vectorised};
 pub use span::{bound_largest_entry, solve_in_span, solve_shifted};
 pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd};
-pub use sums::{accumulate, signed_sum};
+pub use sums::{accumulate, converted, signed_sum};

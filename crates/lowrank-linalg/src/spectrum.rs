@@ -9,8 +9,8 @@ use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, DVector};
 use crate::decompose::near_unit_size;
 use crate::slices::is_moderate;
 use crate::{
-    Error, Operand, Svd, cholesky, eigh, gram, product, product_into, qr_triangle, scale_columns,
-    svd, transposed,
+    Error, Operand, Svd, cholesky, converted, eigh, gram, product, product_into, qr_triangle,
+    scale_columns, svd, transposed,
 };
 
 /// From this rank on, a product takes longer than converting its factors.
@@ -145,8 +145,9 @@ impl<'a, T: Real> Spectrum<'a, T> {
             return self.shrink_into(values, out);
         }
         let narrow = |entry: T| entry.as_f64() as f32;
-        let (matrix, mut rough) = (cast(self.matrix), DMatrix::zeros(out.nrows(), out.ncols()));
-        let (own, vectors) = (self.values.map(narrow), cast(self.vectors.as_view()));
+        let (matrix, mut rough) =
+            (converted(self.matrix), DMatrix::zeros(out.nrows(), out.ncols()));
+        let (own, vectors) = (self.values.map(narrow), converted(&self.vectors));
         let values: Vec<f32> = values.iter().copied().map(narrow).collect();
         Spectrum { matrix: matrix.as_view(), values: own, vectors }
             .shrink_into(&values, &mut rough)?;
@@ -213,14 +214,6 @@ impl<T: Real> Svd<T> {
         };
         Ok(if is_tall(matrix) { found } else { found.transposed() })
     }
-}
-
-fn cast<T: Real>(matrix: DMatrixView<'_, T>) -> DMatrix<f32> {
-    let mut entries = Vec::with_capacity(matrix.len());
-    for column in matrix.column_iter() {
-        entries.extend(column.as_slice().iter().map(|entry| entry.as_f64() as f32));
-    }
-    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), entries)
 }
 
 fn is_tall<T: Real>(matrix: DMatrixView<'_, T>) -> bool {

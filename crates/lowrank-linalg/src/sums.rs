@@ -1,7 +1,7 @@
-//! Sums of whole matrices, in one threaded pass.
+//! Sums and copies of whole matrices, each in one pass.
 
 use lowrank_core::{Real, check};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
 
 use crate::{Error, add_scaled};
@@ -41,4 +41,14 @@ pub fn accumulate<T: Real>(
         out.iter_mut().for_each(|entry| *entry *= scale);
     });
     Ok(())
+}
+
+/// A copy in another precision.
+pub fn converted<'a, T: Real, U: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> DMatrix<U> {
+    let matrix = matrix.into();
+    let mut entries = Vec::with_capacity(matrix.len());
+    for column in matrix.column_iter().filter(|column| !column.is_empty()) {
+        entries.extend(column.as_slice().iter().map(|entry| U::of(entry.as_f64())));
+    }
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), entries)
 }

@@ -11,6 +11,7 @@
 //! is over rows. `docs/algorithms.md` lists where this departs from the printed paper, and why.
 
 mod model;
+mod samples;
 mod solver;
 mod span;
 mod split;

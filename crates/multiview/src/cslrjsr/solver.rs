@@ -1,22 +1,34 @@
 //! The paper's Algorithm 1, by alternating directions.
 
-use lowrank_core::{Iteration, Report};
+use lowrank_core::{Iteration, Real, Report};
 use lowrank_linalg::{
-    add_product, join_columns, largest_entry, polar, product, row_lengths, scale_rows, transposed,
+    converted, join_columns, largest_entry, polar, product, row_lengths, scale_rows, signed_sum,
 };
 use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox};
 use rayon::prelude::*;
 
+use super::samples::Samples;
 use super::span::Span;
 use super::split::Split;
-use super::view::{Samples, View};
+use super::view::View;
 use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
 use crate::Error;
 
 /// Beyond this the constraints hold to rounding, and more growth would only overflow.
 const MAX_PENALTY: f64 = 1e30;
 
+/// The rounds that another implementation can match entry by entry, with some to spare.
+const REPRODUCIBLE_ROUNDS: usize = 16;
+/// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
+const ROUGH_MARGIN: f64 = 20.0;
+/// The smallest residual and threshold that single precision resolves well.
+const ROUGH_FLOOR: f64 = 1e-5;
+
 pub(super) struct Solver {
+    samples: Vec<Samples<f64>>,
+    rough_samples: Vec<Samples<f32>>,
+    rough_until: f64,
+    rounds: usize,
     coding: Coding,
     projection: Projection,
     penalty: f64,
@@ -43,12 +55,20 @@ impl Iteration for Solver {
 
     /// The two steps in each `join` do not depend on each other.
     fn round(&mut self) -> Result<f64, Error> {
-        let Self { coding, projection, penalty, .. } = self;
+        let is_rough = self.is_rough();
+        let Self { samples, rough_samples, coding, projection, penalty, .. } = self;
         let (penalty, next_penalty) = (*penalty, MAX_PENALTY.min(*penalty * self.growth));
 
+        let Projection { matrix, low_rank: copy, .. } = projection;
         let (copied, fitted) = rayon::join(
-            || projection.low_rank.update_copy(&projection.matrix, penalty),
-            || coding.update_codes_and_dictionaries(&projection.matrix, penalty),
+            || match is_rough {
+                true => copy.update_copy_roughly(matrix, penalty, &Nuclear::new(1.0)?),
+                false => copy.update_copy(matrix, penalty),
+            },
+            || match is_rough {
+                true => coding.update_codes_and_dictionaries(rough_samples, matrix, penalty),
+                false => coding.update_codes_and_dictionaries(samples, matrix, penalty),
+            },
         );
         let fitted = copied.and(fitted)?;
         let (projection_gap, code_gaps) = rayon::join(
@@ -56,14 +76,15 @@ impl Iteration for Solver {
             || coding.update_copies(penalty, next_penalty),
         );
 
-        self.penalty = next_penalty;
+        (self.rounds, self.penalty) = (self.rounds + 1, next_penalty);
         self.residuals = Residuals { projection: projection_gap?, ..code_gaps? };
         Ok(self.residuals.largest())
     }
 
     fn objective(&self) -> Result<f64, Error> {
         let projection = &self.projection.matrix;
-        let views = self.coding.views.par_iter().map(|view| view.objective(projection));
+        let views = self.coding.views.par_iter().zip(&self.samples);
+        let views = views.map(|(view, samples)| view.objective(samples, projection));
         let views: f64 = views.collect::<Result<Vec<_>, _>>()?.iter().sum();
         // The singular values of P are all 1.
         let nuclear_norm = projection.ncols() as f64;
@@ -73,21 +94,19 @@ impl Iteration for Solver {
 
 impl Coding {
     /// Eq. 6 and Eq. 7 for each view. Returns the sum of `X_i (D_i G_i)'`.
-    fn update_codes_and_dictionaries(
+    fn update_codes_and_dictionaries<T: Real>(
         &mut self,
+        samples: &[Samples<T>],
         projection: &Matrix,
         penalty: f64,
     ) -> Result<Matrix, Error> {
-        let widths: Vec<usize> = self.views.iter().map(|view| view.codes.ncols()).collect();
-        self.views.par_iter_mut().enumerate().try_for_each(|(index, view)| {
-            view.update_codes(projection, &self.joint, widths[..index].iter().sum(), penalty)?;
-            view.update_dictionary(projection)
-        })?;
-        let mut fitted = Matrix::zeros(projection.nrows(), projection.ncols());
-        for view in &self.views {
-            add_product(&mut fitted, 1.0, &view.samples_by_codes, transposed(&view.dictionary))?;
-        }
-        Ok(fitted)
+        let projection = converted(projection);
+        let fitted = self.views.par_iter_mut().zip(samples).map(|(view, samples)| {
+            view.update_codes(samples, &projection, &self.joint, penalty)?;
+            view.update_dictionary(samples, &projection)
+        });
+        let fitted = fitted.collect::<Result<Vec<_>, Error>>()?;
+        Ok(converted(&signed_sum(&Vec::from_iter(&fitted), &[])?))
     }
 
     /// Eq. 10 for `Z`, both multipliers, and then Eq. 5 for the next round's `L_i`. That is the
@@ -124,13 +143,19 @@ impl Projection {
 impl Solver {
     pub fn new(settings: &Cslrjsr, span: &Span, start: Start) -> Result<Self, Error> {
         let low_rank = Nuclear::new(settings.low_rank_weight)?;
-        let views = span.views.par_iter().zip(start.dictionaries).map(|(samples, dictionary)| {
-            Ok(View::new(Samples::new(samples)?, dictionary, low_rank))
-        });
-        let views: Vec<View> = views.collect::<Result<_, Error>>()?;
+        let samples = span.views.par_iter().map(Samples::new).collect::<Result<Vec<_>, _>>()?;
+        let view = |(at, dictionary): (usize, Matrix)| {
+            let first_column = samples[..at].iter().map(Samples::count).sum();
+            View::new(dictionary, first_column, samples[at].count(), low_rank)
+        };
+        let views: Vec<View> = start.dictionaries.into_iter().enumerate().map(view).collect();
         let codes_shape = (views[0].codes.nrows(), views.iter().map(|v| v.codes.ncols()).sum());
         let joint = Split::new(GroupNorm::new(settings.joint_weight, Groups::Rows)?, codes_shape);
         Ok(Self {
+            rough_samples: samples.iter().map(Samples::single).collect(),
+            samples,
+            rough_until: ROUGH_MARGIN * settings.stopping.tolerance.max(ROUGH_FLOOR),
+            rounds: 0,
             coding: Coding { views, joint },
             projection: Projection {
                 low_rank: Split::new(Nuclear::new(1.0)?, start.projection.shape()),
@@ -141,6 +166,14 @@ impl Solver {
             growth: settings.schedule.growth,
             residuals: Residuals::default(),
         })
+    }
+
+    /// Whether this round's long products may run in single precision, at twice the rate. The
+    /// iteration is chaotic, so after its first rounds and before its last, that costs nothing.
+    fn is_rough(&self) -> bool {
+        self.rounds >= REPRODUCIBLE_ROUNDS
+            && self.residuals.largest() > self.rough_until
+            && self.penalty * ROUGH_FLOOR < 1.0
     }
 
     pub fn into_model(self, span: &Span, report: Report) -> Result<CslrjsrModel, Error> {

@@ -1,3 +1,4 @@
+use lowrank_linalg::converted;
 use lowrank_prox::Prox;
 
 use super::Matrix;
@@ -19,13 +20,29 @@ impl<Norm: Prox<f64>> Split<Norm> {
 
     /// `C = prox(V + Y / penalty)`, with a step of `1 / penalty`.
     pub fn update_copy(&mut self, variable: &Matrix, penalty: f64) -> Result<(), Error> {
+        self.shift(variable, penalty);
+        Ok(self.norm.prox_into(&self.scratch, penalty.recip(), &mut self.copy)?)
+    }
+
+    /// The same, by this split's `norm` in single precision.
+    pub fn update_copy_roughly(
+        &mut self,
+        variable: &Matrix,
+        penalty: f64,
+        norm: &impl Prox<f32>,
+    ) -> Result<(), Error> {
+        self.shift(variable, penalty);
+        self.copy = converted(&norm.prox(&converted(&self.scratch), penalty.recip() as f32)?);
+        Ok(())
+    }
+
+    fn shift(&mut self, variable: &Matrix, penalty: f64) {
         let step = penalty.recip();
         let inputs = variable.as_slice().iter().zip(self.multiplier.as_slice());
         for (shifted, (variable, multiplier)) in self.scratch.as_mut_slice().iter_mut().zip(inputs)
         {
             *shifted = variable + multiplier * step;
         }
-        Ok(self.norm.prox_into(&self.scratch, step, &mut self.copy)?)
     }
 
     /// `Y += penalty (V - C)`. Returns the gap `V - C`.
