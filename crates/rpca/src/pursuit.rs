@@ -15,12 +15,8 @@ use crate::{Error, Parts};
 const STEP_ERROR: f64 = 0.02;
 /// An `L` below this share of `X` no longer tightens the stopping test.
 const SMALLEST_REFERENCE: f64 = 1e-3;
-/// Below this residual the objective has all but stopped moving.
-const SETTLED: f64 = 1e-3;
 /// ADMM converges for any share below 0.618.
-const OVERSHOOT: f64 = 0.5;
-/// The power of the usual growth. More than this inflates the rank.
-const HASTE: f64 = 1.65;
+const OVERSHOOT: f64 = 0.3;
 /// Entries that one thread updates at a time.
 const TASK: usize = 1 << 15;
 
@@ -85,24 +81,18 @@ impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
         (self.parts, self.step)
     }
 
-    /// The penalty's growth, and by what share the multiplier overshoots its step.
-    ///
-    /// At a high rank, rounds are dear and nothing is recovered exactly. There a longer step for the
-    /// multiplier lowers the objective, which pays for a faster penalty once that has settled.
-    fn pace(&self) -> (T, T) {
-        let growth = self.schedule.growth;
-        match 6 * self.step.rank() > self.data.nrows().min(self.data.ncols()) {
-            false => (growth, T::zero()),
-            true if self.residual > SETTLED => (growth, T::of(OVERSHOOT)),
-            true => (growth.powf(T::of(HASTE)), T::of(OVERSHOOT)),
-        }
+    /// By what share the multiplier overshoots its step. At a high rank nothing is recovered
+    /// exactly, and a longer step ends nearer the optimum.
+    fn overshoot(&self) -> T {
+        let is_high = 6 * self.step.rank() > self.data.nrows().min(self.data.ncols());
+        if is_high { T::of(OVERSHOOT) } else { T::zero() }
     }
 
     /// In one pass: `S = soft(X - L + Y / mu, weight / mu)`, `Y += mu (X - L - S)`, the growth of
     /// `mu`, and the next target. Returns `|X - L - S|` and `|L|`, relative to `|X|`.
     fn update_sparse_part_and_multiplier(&mut self) -> (f64, f64) {
-        let (bound, (growth, overshoot)) = (self.schedule.weight * self.threshold, self.pace());
-        let decay = growth.recip();
+        let (bound, overshoot) = (self.schedule.weight * self.threshold, self.overshoot());
+        let decay = self.schedule.growth.recip();
         self.threshold *= decay;
         let (data, rows, unit) = (self.data, self.data.nrows(), self.data_norm.recip());
         let Parts { low_rank, sparse } = &mut self.parts;

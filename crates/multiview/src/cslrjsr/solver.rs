@@ -18,10 +18,12 @@ use crate::Error;
 const MAX_PENALTY: f64 = 1e30;
 
 /// The rounds that another implementation can match entry by entry, with some to spare.
-const REPRODUCIBLE_ROUNDS: usize = 16;
+const REPRODUCIBLE_ROUNDS: usize = 12;
 /// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
-const ROUGH_MARGIN: f64 = 20.0;
-/// The smallest residual and threshold that single precision resolves well.
+const ROUGH_MARGIN: f64 = 5.0;
+/// The largest penalty whose threshold single precision resolves.
+const ROUGH_PENALTY: f64 = 5e5;
+/// And about the smallest residual.
 const ROUGH_FLOOR: f64 = 1e-5;
 
 pub(super) struct Solver {
@@ -66,8 +68,8 @@ impl Iteration for Solver {
                 false => copy.update_copy(matrix, penalty),
             },
             || match is_rough {
-                true => coding.update_codes_and_dictionaries(rough_samples, matrix, penalty),
-                false => coding.update_codes_and_dictionaries(samples, matrix, penalty),
+                true => coding.update_codes_and_dictionaries(rough_samples, matrix),
+                false => coding.update_codes_and_dictionaries(samples, matrix),
             },
         );
         let fitted = copied.and(fitted)?;
@@ -98,26 +100,26 @@ impl Coding {
         &mut self,
         samples: &[Samples<T>],
         projection: &Matrix,
-        penalty: f64,
     ) -> Result<Matrix, Error> {
         let projection = converted(projection);
         let fitted = self.views.par_iter_mut().zip(samples).map(|(view, samples)| {
-            view.update_codes(samples, &projection, &self.joint, penalty)?;
+            view.update_codes(samples, &projection)?;
             view.update_dictionary(samples, &projection)
         });
         let fitted = fitted.collect::<Result<Vec<_>, Error>>()?;
         Ok(converted(&signed_sum(&Vec::from_iter(&fitted), &[])?))
     }
 
-    /// Eq. 10 for `Z`, both multipliers, and then Eq. 5 for the next round's `L_i`. That is the
-    /// first step of a round in the paper; done here, it runs beside the step for `P`.
+    /// Eq. 10 for `Z`, both multipliers, and then the next round's Eq. 5 and the start of its Eq. 6.
+    /// They open a round in the paper; done here, they run beside the step for `P`.
     fn update_copies(&mut self, penalty: f64, next_penalty: f64) -> Result<Residuals, Error> {
         let codes = self.codes()?;
         self.joint.update_copy(&codes, penalty)?;
         let joint = longest_row(self.joint.update_multiplier(&codes, penalty));
-        let gaps = self.views.par_iter_mut().map(|View { low_rank, codes, .. }| {
-            let gap = longest_row(low_rank.update_multiplier(codes, penalty));
-            low_rank.update_copy(codes, next_penalty).map(|()| gap)
+        let gaps = self.views.par_iter_mut().map(|view| {
+            let gap = longest_row(view.low_rank.update_multiplier(&view.codes, penalty));
+            view.low_rank.update_copy(&view.codes, next_penalty)?;
+            view.prepare_codes(&self.joint, next_penalty).map(|()| gap)
         });
         let low_rank = gaps.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?;
         Ok(Residuals { low_rank, joint, ..Residuals::default() })
@@ -148,9 +150,12 @@ impl Solver {
             let first_column = samples[..at].iter().map(Samples::count).sum();
             View::new(dictionary, first_column, samples[at].count(), low_rank)
         };
-        let views: Vec<View> = start.dictionaries.into_iter().enumerate().map(view).collect();
+        let mut views: Vec<View> = start.dictionaries.into_iter().enumerate().map(view).collect();
         let codes_shape = (views[0].codes.nrows(), views.iter().map(|v| v.codes.ncols()).sum());
         let joint = Split::new(GroupNorm::new(settings.joint_weight, Groups::Rows)?, codes_shape);
+        views
+            .iter_mut()
+            .try_for_each(|view| view.prepare_codes(&joint, settings.schedule.penalty))?;
         Ok(Self {
             rough_samples: samples.iter().map(Samples::single).collect(),
             samples,
@@ -173,7 +178,7 @@ impl Solver {
     fn is_rough(&self) -> bool {
         self.rounds >= REPRODUCIBLE_ROUNDS
             && self.residuals.largest() > self.rough_until
-            && self.penalty * ROUGH_FLOOR < 1.0
+            && self.penalty < ROUGH_PENALTY
     }
 
     pub fn into_model(self, span: &Span, report: Report) -> Result<CslrjsrModel, Error> {

@@ -25,6 +25,9 @@ pub(super) struct View {
     pub low_rank: Split<Nuclear<f64>>,
     /// Where its part of `Z` begins.
     first_column: usize,
+    /// The first factor and the last term of Eq. 6, made ready for the next round.
+    encoder: Matrix,
+    from_copies: Matrix,
 }
 
 impl View {
@@ -35,25 +38,42 @@ impl View {
         norm: Nuclear<f64>,
     ) -> Self {
         let codes = Matrix::zeros(dictionary.ncols(), samples);
-        Self { dictionary, low_rank: Split::new(norm, codes.shape()), codes, first_column }
+        let (low_rank, encoder, from_copies) =
+            (Split::new(norm, codes.shape()), dictionary.clone(), codes.clone());
+        Self { dictionary, codes, low_rank, first_column, encoder, from_copies }
     }
 
-    /// Eq. 6: `(D'D + 2 penalty I) G = D'P'X + (penalty L - Y_L) + (penalty Z - Y_Z)`.
+    /// The part of Eq. 6 that does not depend on `P`. With `K = (D'D + 2 penalty I)^-1`, that
+    /// equation is `G = (D K)'P'X + K ((penalty L - Y_L) + (penalty Z - Y_Z))`.
+    pub fn prepare_codes(
+        &mut self,
+        joint: &Split<GroupNorm<f64>>,
+        penalty: f64,
+    ) -> Result<(), Error> {
+        let mut system = gram(&self.dictionary);
+        system.set_diagonal(&system.diagonal().add_scalar(2.0 * penalty));
+        let inverse = invert_positive_definite(&system)?;
+        let mut pull = Matrix::zeros(self.codes.nrows(), self.codes.ncols());
+        self.low_rank.add_pull(&mut pull, 0, penalty);
+        joint.add_pull(&mut pull, self.first_column, penalty);
+        product_into(&mut self.from_copies, &inverse, &pull)?;
+        Ok(product_into(&mut self.encoder, &self.dictionary, &inverse)?)
+    }
+
+    /// The rest of Eq. 6.
     pub fn update_codes<T: Real>(
         &mut self,
         samples: &Samples<T>,
         projection: &DMatrix<T>,
-        joint: &Split<GroupNorm<f64>>,
-        penalty: f64,
     ) -> Result<(), Error> {
-        let lifted_atoms = product(projection, &converted(&self.dictionary))?;
-        let mut right_side = converted(&product(transposed(&lifted_atoms), samples.factor())?);
-        self.low_rank.add_pull(&mut right_side, 0, penalty);
-        joint.add_pull(&mut right_side, self.first_column, penalty);
-
-        let mut system = gram(&self.dictionary);
-        system.set_diagonal(&system.diagonal().add_scalar(2.0 * penalty));
-        Ok(product_into(&mut self.codes, &invert_positive_definite(&system)?, &right_side)?)
+        let lifted = product(projection, &converted(&self.encoder))?;
+        let from_samples = product(transposed(&lifted), samples.factor())?;
+        let parts = from_samples.as_slice().iter().zip(self.from_copies.as_slice());
+        for (code, (&from_samples, from_copies)) in self.codes.as_mut_slice().iter_mut().zip(parts)
+        {
+            *code = from_samples.as_f64() + from_copies;
+        }
+        Ok(())
     }
 
     /// Eq. 7: lowers `|P'X - D G|^2` over atoms in the unit ball. Returns `X (D G)'`.
