@@ -99,3 +99,18 @@ proptest! {
         prop_assert!(Recogniser::read(&*bytes).is_err());
     }
 }
+
+#[test]
+fn the_threshold_holds_for_every_matcher() {
+    let faces = Studio { lights: 10, size: "16x16".parse().unwrap(), ..studio(60) }.render();
+    let (train, strangers) = (subjects(&faces, 1..=24), subjects(&faces, 25..=60));
+    for name in ["wpca", "lda", "src", "smbr"] {
+        let (method, context) = (Method::named(name).unwrap(), Context::default());
+        let mut model = method.fit(&train, &context).unwrap();
+        model.calibrate(method, &train, &context).unwrap();
+        let (threshold, best) =
+            (model.threshold(0.01).unwrap(), model.rank(&strangers, 1).unwrap());
+        let accepted = eval::accuracy(best.iter().map(|best| best[0].score > threshold));
+        assert!(accepted <= 3.0, "{name} accepts {accepted}%");
+    }
+}

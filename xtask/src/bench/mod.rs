@@ -28,7 +28,7 @@ pub struct Bench {
     /// Only these rows, separated by commas. `rpca` stands for all of `rpca-*`
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Run a row only once if its peer takes over 10 s
+    /// Run a row only once if its peer takes over a minute
     #[arg(long)]
     quick: bool,
     /// Print an array of {name, peer, ratio}
@@ -84,9 +84,9 @@ fn to_json((row, finish): &(&Row, Finish)) -> Value {
 }
 
 fn page(finishes: &[(&Row, Finish)], is_quick: bool) -> String {
-    let (flag, slow) = match is_quick {
-        true => (" --quick", format!("one run where the peer takes over {QUICK_SECONDS} s")),
-        false => ("", format!("of three where the peer takes over {SLOW_SECONDS} s")),
+    let (flag, slowest) = match is_quick {
+        true => (" --quick", format!(" and one where it takes over {QUICK_SECONDS} s")),
+        false => ("", String::new()),
     };
     let mut times = Table::new(["row", "work", "ratio", "our seconds", "the peer's seconds"]);
     let mut checks = Table::new(["row", "peer", "its BLAS kernel", "the answers"]);
@@ -100,7 +100,7 @@ fn page(finishes: &[(&Row, Finish)], is_quick: bool) -> String {
         "# Benchmarks\n\n\
          From `cargo xtask bench{flag}`, on {}.\n\n\
          Both sides get the same input and the same threads, and take turns. A time is the median \
-         of five\nruns, or {slow}, with the range in brackets. \
+         of five\nruns, three where the peer takes over {SLOW_SECONDS} s{slowest}, with the range in brackets. \
          The ratio is the peer's\ntime over ours.\n\n{times}\n\
          A row fails unless our answer is as accurate as the peer's.\n\n{checks}",
         output::machine()

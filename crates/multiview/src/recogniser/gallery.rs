@@ -37,20 +37,18 @@ impl Gallery {
         Ok(())
     }
 
-    pub fn remove(&mut self, name: &str) -> Result<(), Error> {
-        let class = self.classes.iter().position(|other| other == name);
-        let class = class.ok_or_else(|| Error::UnknownClass(name.into()))?;
-        if self.classes.len() <= 2 {
-            return Err(Error::LastClasses(name.into()));
+    /// A copy without the classes that `leaves` picks.
+    pub fn without(&self, leaves: impl Fn(&str) -> bool) -> Self {
+        let class = |image: usize| self.classes[self.images[image]].as_str();
+        let kept: Vec<usize> = (0..self.images.len()).filter(|&at| !leaves(class(at))).collect();
+        let Labels { names: classes, ids: images } = kept.iter().map(|&at| class(at)).collect();
+        Self {
+            classes,
+            images,
+            view_names: self.view_names.clone(),
+            views: kept.iter().map(|&at| self.views[at]).collect(),
+            features: self.features.select_columns(&kept),
         }
-        let kept: Vec<usize> =
-            (0..self.images.len()).filter(|&at| self.images[at] != class).collect();
-        self.features = self.features.select_columns(&kept);
-        self.views = kept.iter().map(|&at| self.views[at]).collect();
-        self.images.retain(|&other| other != class);
-        self.images.iter_mut().for_each(|other| *other -= usize::from(*other > class));
-        self.classes.remove(class);
-        Ok(())
     }
 
     /// `scores` has one for each image of the self. The first wins a tie.
@@ -71,7 +69,7 @@ impl Gallery {
         sizes
     }
 
-    /// Whether a gallery from a file has the invariants that `add` and `remove` keep.
+    /// Whether a gallery from a file has the invariants that `add` keeps.
     pub fn is_sound(&self) -> bool {
         self.images.len() == self.features.ncols()
             && self.images.len() == self.views.len()

@@ -138,7 +138,14 @@ impl Recogniser {
 
     /// Takes a class out of the gallery. At least two must remain.
     pub fn remove(&mut self, class: &str) -> Result<(), Error> {
-        self.gallery.remove(class)
+        if !self.gallery.classes.iter().any(|other| other == class) {
+            return Err(Error::UnknownClass(class.into()));
+        }
+        if self.gallery.classes.len() <= 2 {
+            return Err(Error::LastClasses(class.into()));
+        }
+        self.gallery = self.gallery.without(|other| other == class);
+        Ok(())
     }
 
     /// For each probe, the best `top` classes, best first. The probes' classes are not read.

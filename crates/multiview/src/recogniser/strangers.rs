@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 use super::{Recogniser, evenly};
 use crate::{Context, Error, Method};
 
-/// The most strangers' images from each half.
-const PROBES: usize = 1000;
+/// A half leaves the gallery in this many groups. A stranger has to be really absent, because a
+/// sparse code would otherwise go to its own class and spare the others.
+const GROUPS: usize = 4;
+/// The most images from each group.
+const PROBES: usize = 250;
 /// A threshold that fewer scores lie above comes from a fitted tail.
 const FEWEST_ABOVE: usize = 10;
 
@@ -37,14 +40,15 @@ impl Recogniser {
         context: &Context<'_>,
     ) -> Result<(), Error> {
         let classes = train.classes();
-        let mut scores = Vec::new();
+        let (mut scores, mut met) = (Vec::new(), (usize::MAX, usize::MAX));
         for parity in 0..2 {
             let known: HashSet<&String> = classes.names.iter().skip(parity).step_by(2).collect();
             let is_known = |sample: &faceio::Sample| known.contains(&sample.class);
             // The same choices give scores on the same scale.
             let context = Context { dims: Some(self.gallery.features.nrows()), ..*context };
             let method = self.chosen.and_then(|name| Method::named(name).ok()).unwrap_or(method);
-            let refitted = match method.fit_for(&train.filter(is_known), Some(train), &context) {
+            let mut refitted = match method.fit_for(&train.filter(is_known), Some(train), &context)
+            {
                 Err(
                     Error::Misfit { .. }
                     | Error::LowRank { .. }
@@ -56,18 +60,20 @@ impl Recogniser {
                 }
                 other => other?,
             };
-            let others: Vec<usize> =
-                (0..train.len()).filter(|&at| !is_known(&train.samples()[at])).collect();
-            let probes = train.select(&evenly(&others, PROBES));
-            for (best, probe) in refitted.rank(&probes, 2)?.iter().zip(probes.samples()) {
-                scores.extend(
-                    best.iter().find(|found| found.class != probe.class).map(|found| found.score),
-                );
+            let others: Vec<&str> =
+                classes.names.iter().skip(1 - parity).step_by(2).map(|name| &**name).collect();
+            let whole = std::mem::take(&mut refitted.gallery);
+            for group in others.chunks(others.len().div_ceil(GROUPS)) {
+                refitted.gallery = whole.without(|class| group.contains(&class));
+                let is_stranger = |&at: &usize| group.contains(&&*train.samples()[at].class);
+                let strangers: Vec<usize> = (0..train.len()).filter(is_stranger).collect();
+                let best = refitted.rank(&train.select(&evenly(&strangers, PROBES)), 1)?;
+                scores.extend(best.iter().map(|best| best[0].score));
+                met = met.min((refitted.gallery.classes.len(), refitted.gallery.images.len()));
             }
         }
         scores.sort_by(|a, b| b.total_cmp(a));
-        let images = train.len() * self.copies();
-        self.strangers = Some(Strangers { scores, classes: classes.names.len() - 1, images });
+        self.strangers = Some(Strangers { scores, classes: met.0, images: met.1 });
         Ok(())
     }
 
