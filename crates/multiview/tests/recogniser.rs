@@ -102,8 +102,9 @@ proptest! {
 
 #[test]
 fn the_threshold_holds_for_every_matcher() {
-    let faces = Studio { lights: 10, size: "16x16".parse().unwrap(), ..studio(60) }.render();
-    let (train, strangers) = (subjects(&faces, 1..=24), subjects(&faces, 25..=60));
+    // With fewer strangers, a single look-alike's images would use up the allowance.
+    let faces = Studio { lights: 10, size: "16x16".parse().unwrap(), ..studio(140) }.render();
+    let (train, strangers) = (subjects(&faces, 1..=24), subjects(&faces, 25..=140));
     for name in ["wpca", "lda", "src", "smbr"] {
         let (method, context) = (Method::named(name).unwrap(), Context::default());
         let mut model = method.fit(&train, &context).unwrap();

@@ -18,6 +18,9 @@ use crate::{Context, Error, Method};
 const GROUPS: usize = 4;
 /// The most images from each group.
 const PROBES: usize = 250;
+/// One look-alike passes with many images at once, and a few dozen classes may hold none. So the
+/// threshold aims at this share of the rate asked for.
+const CAUTION: f64 = 0.5;
 /// A threshold that fewer scores lie above comes from a fitted tail.
 const FEWEST_ABOVE: usize = 10;
 
@@ -87,7 +90,7 @@ impl Recogniser {
         let growth = (self.gallery.classes.len() as f64 / *classes as f64)
             .max(self.gallery.images.len() as f64 / *images as f64)
             .max(1.0);
-        let above = scores.len() as f64 * false_accept_rate / growth;
+        let above = scores.len() as f64 * false_accept_rate * CAUTION / growth;
         let tail = FEWEST_ABOVE.min(scores.len() - 1);
         if above >= tail as f64 {
             return Ok(scores[above as usize]);
