@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use anyhow::{Context, Result, ensure};
 use multiview::Cslrjsr;
 use multiview::cslrjsr::Schedule;
@@ -30,12 +32,25 @@ fn race(track: &Track<'_>, schedule: Schedule) -> Result<Finish> {
     for (index, view) in views.iter().enumerate() {
         track.share(&format!("view{index}"), view)?;
     }
-    let fit = || Ok(Cslrjsr { schedule, ..Cslrjsr::default() }.fit(&views)?);
-    track.race(&[&"cslrjsr"], fit, |model, their_projection, their_rounds| {
-        let ours = accuracy(&trial, model.projection())?;
-        let theirs = accuracy(&trial, &their_projection)?;
-        ensure!(ours > theirs - SCATTER, "we score {ours:.1}%, and the reference {theirs:.1}%");
-        let (rounds, their_rounds) = (model.report().rounds, their_rounds.unwrap_or(0));
-        Ok(format!("{ours:.1}% in {rounds} rounds; the peer {theirs:.1}% in {their_rounds}"))
+    // Each run has its own start, as one unlucky start says little about either side.
+    let models = RefCell::new(Vec::new());
+    let fit = || {
+        let seed = models.borrow().len() as u64;
+        models.borrow_mut().push(Cslrjsr { schedule, seed, ..Cslrjsr::default() }.fit(&views)?);
+        Ok(())
+    };
+    track.race(&[&"cslrjsr"], fit, |(), their_projection, their_rounds| {
+        let (mut scores, mut runs) = (Vec::new(), Vec::new());
+        for model in models.borrow().iter() {
+            let score = accuracy(&trial, model.projection())?;
+            scores.push(score);
+            runs.push(format!("{score:.1}% in {} rounds", model.report().rounds));
+        }
+        scores.sort_by(f64::total_cmp);
+        let (theirs, their_rounds) =
+            (accuracy(&trial, &their_projection)?, their_rounds.unwrap_or(0));
+        let agreement = format!("{}; the peer {theirs:.1}% in {their_rounds}", runs.join(", "));
+        ensure!(scores[scores.len() / 2] > theirs - SCATTER, "our median is too low: {agreement}");
+        Ok(agreement)
     })
 }
