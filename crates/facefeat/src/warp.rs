@@ -9,13 +9,11 @@ pub struct Warp {
     pub zoom: f32,
     /// How far the middle moves sideways while the edges stay, as when a head turns.
     pub turn: f32,
-    /// The same upwards, as when a head nods.
-    pub nod: f32,
 }
 
 impl Warp {
     /// Changes nothing.
-    pub const NONE: Self = Self { mirror: false, zoom: 0.0, turn: 0.0, nod: 0.0 };
+    pub const NONE: Self = Self { mirror: false, zoom: 0.0, turn: 0.0 };
     /// Only exchanges left and right.
     pub const MIRROR: Self = Self { mirror: true, ..Self::NONE };
 
@@ -32,10 +30,9 @@ impl Warp {
         Image::from_fn(size, |row, column| {
             let column = if self.mirror { width - 1 - column } else { column };
             let (u, v) = (centred(column, width), centred(row, height));
-            let bulge =
-                |along: f32, across: f32| (1.0 - along * along) * (1.0 - across * across / 2.0);
-            let (left, right, x) = between(column, self.zoom * u + self.turn * bulge(u, v), width);
-            let (top, bottom, y) = between(row, self.zoom * v + self.nod * bulge(v, u), height);
+            let bulge = (1.0 - u * u) * (1.0 - v * v / 2.0);
+            let (left, right, x) = between(column, self.zoom * u + self.turn * bulge, width);
+            let (top, bottom, y) = between(row, self.zoom * v, height);
             let line = |row: usize| {
                 pixels[row * width + left] * (1.0 - x) + pixels[row * width + right] * x
             };

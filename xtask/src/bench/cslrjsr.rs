@@ -3,11 +3,12 @@ use std::cell::RefCell;
 use anyhow::{Context, Result, ensure};
 use multiview::Cslrjsr;
 use multiview::cslrjsr::Schedule;
+use multiview::methods::unit_views;
 
 use super::Row;
 use super::race::{Finish, Track};
 use crate::data;
-use crate::pie::{accuracy, case, views};
+use crate::pie::{accuracy, case};
 
 pub const ROWS: &[Row] = &[
     Row {
@@ -28,7 +29,7 @@ const SCATTER: f64 = 2.0;
 fn race(track: &Track<'_>, schedule: Schedule) -> Result<Finish> {
     let pie = data::load_pie()?;
     let trial = case(&pie.images, 3, 1).trial.context("PIE lacks Case 3's poses")?(0)?;
-    let views = views(&trial.train);
+    let views = unit_views(&trial.train);
     for (index, view) in views.iter().enumerate() {
         track.share(&format!("view{index}"), view)?;
     }

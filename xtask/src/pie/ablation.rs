@@ -3,11 +3,11 @@
 use anyhow::Result;
 use faceio::ImageSet;
 use lowrank_linalg::{Projection, unit_columns};
-use multiview::methods::learn_cslrjsr;
+use multiview::methods::{learn_cslrjsr, unit_views};
 use multiview::{Context, Cslrjsr, Error, Learned, Method, Needs};
 use subspace::Pca;
 
-use super::{case, heading, views};
+use super::{case, heading};
 use crate::data;
 use crate::grid::{Flags, Grid};
 
@@ -59,7 +59,7 @@ pub fn reproduce(flags: &Flags) -> Result<()> {
 }
 
 fn start(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let start = Cslrjsr { seed: context.seed, ..Cslrjsr::default() }.start(&views(train))?;
+    let start = Cslrjsr { seed: context.seed, ..Cslrjsr::default() }.start(&unit_views(train))?;
     Ok(Learned::projecting(&Projection::linear(start.projection), None))
 }
 

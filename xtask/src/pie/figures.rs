@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
+use multiview::methods::unit_views;
 use multiview::{Cslrjsr, CslrjsrModel, Progress, Stopping, Trial, unobserved};
 use nalgebra::DMatrix;
 use report::{Plot, Table};
 
-use super::{accuracy, case, heading, views};
+use super::{accuracy, case, heading};
 use crate::grid::Cache;
 use crate::{data, output};
 
@@ -31,7 +32,7 @@ impl Figures {
             .context("PIE lacks the poses of Cases 1 and 3")?;
         let trial = trial(0)?;
         let cache = Cache::open(output::scratch("results")?, self.fresh)?.of(&trial, 0);
-        let study = Study { views: views(&trial.train), trial, cache };
+        let study = Study { views: unit_views(&trial.train), trial, cache };
 
         let [residual, objective, accuracy] = study.by_round(number)?;
         let (weights, table) = study.by_weights(number)?;

@@ -64,12 +64,6 @@ fn heading(title: &str, command: &str, Named { name, images }: &Named) -> String
     )
 }
 
-/// The images of each view, for a solver that is called directly.
-pub fn views(images: &ImageSet) -> Vec<DMatrix<f64>> {
-    let samples = |view: &Vec<usize>| unit_columns(images.select(view).pixels().map(f64::from));
-    images.views().members().iter().map(samples).collect()
-}
-
 /// The accuracy of the nearest neighbour under a bare `projection`.
 pub fn accuracy(Trial { train, probes, .. }: &Trial, projection: &DMatrix<f64>) -> Result<f64> {
     let features = |set: &ImageSet| {

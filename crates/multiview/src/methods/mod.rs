@@ -59,8 +59,8 @@ fn unit_samples(images: &ImageSet) -> DMatrix<f64> {
     unit_columns(images.pixels().map(f64::from))
 }
 
-/// Those samples, view by view.
-fn unit_views(images: &ImageSet) -> Vec<DMatrix<f64>> {
+/// The images at unit length, view by view, for a solver that is called directly.
+pub fn unit_views(images: &ImageSet) -> Vec<DMatrix<f64>> {
     images.views().members().iter().map(|view| unit_samples(&images.select(view))).collect()
 }
 
