@@ -1,27 +1,24 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{Projection, ShortGram, Svd, column_mean, product, svd, transposed};
-use nalgebra::{DMatrix, DMatrixView, DVector};
+use nalgebra::{DMatrix, DMatrixView};
+use rayon::prelude::*;
 
-use crate::whiten::{self, FromSamples};
-use crate::{CcaModel, Error, covariance};
+use crate::components::{ByMoments, Problem};
+use crate::views::checked_means;
+use crate::whiten::{self, Axes, FromSamples};
+use crate::{CcaModel, Error, Moments};
 
 /// Maximises `a' Cxy b` with `a' (Cxx + rx I) a = b' (Cyy + ry I) b = 1`, pair after pair.
 ///
 /// It whitens each view and takes the SVD of their cross-covariance. Constant and dependent
 /// features are welcome. With more features than samples it works in the samples' space.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cca {
-    /// How many pairs to find: by default as many as the smaller rank.
+    /// How many components to find: by default as many as the smallest rank.
     pub components: Option<usize>,
     /// Each view's ridge `r`, as a multiple of the mean variance of its features.
     pub ridge: f64,
 }
-
-/// A view's samples and their mean.
-type View<'v, T> = (DMatrixView<'v, T>, &'v DVector<T>);
-
-/// Each view's weights and the deviation of its scores, and the objective of each pair.
-type Pairs<T> = ([(DMatrix<T>, Vec<T>); 2], DVector<T>);
 
 impl Cca {
     /// Fits two views whose columns are the same samples in the same order.
@@ -30,90 +27,71 @@ impl Cca {
         x: impl Into<DMatrixView<'x, T>>,
         y: impl Into<DMatrixView<'y, T>>,
     ) -> Result<CcaModel<T>, Error> {
-        let (x, y) = (x.into(), y.into());
-        let _span = tracing::info_span!("cca", x = ?x.shape(), y = ?y.shape()).entered();
-        check::non_negative("the ridge", T::of(self.ridge))?;
-        check::count("the number of components", self.components.unwrap_or(1))?;
-        if x.ncols() != y.ncols() {
-            return Err(Error::UnequalLengths { x: x.ncols(), y: y.ncols() });
-        }
-        let (x_mean, y_mean) = rayon::join(|| checked_mean("X", x), || checked_mean("Y", y));
-        let (x_mean, y_mean) = (x_mean?, y_mean?);
-
-        let views = [(x.as_view(), &x_mean), (y.as_view(), &y_mean)];
-        let ([(x_weights, x_deviations), (y_weights, y_deviations)], objectives) =
-            self.by_covariance(views)?.map_or_else(|| self.by_samples(views), Ok)?;
-        let correlation = |at: usize| objectives[at] / x_deviations[at] / y_deviations[at];
-        Ok(CcaModel::signed(
-            Projection { mean: x_mean, basis: x_weights },
-            Projection { mean: y_mean, basis: y_weights },
-            (0..objectives.len()).map(|at| correlation(at).min(T::one())).collect(),
-            objectives.as_slice().into(),
-        ))
+        self.fit_views::<T>([x.into(), y.into()])
     }
 
-    /// The quick way for many samples. It declines where squaring would lose digits.
-    fn by_covariance<T: Real>(&self, views: [View<'_, T>; 2]) -> Result<Option<Pairs<T>>, Error> {
-        let [p, q] = views.map(|(_, mean)| mean.len());
-        if p + q >= views[0].0.ncols() {
-            return Ok(None);
+    /// Fits two or more views. It maximises the mean covariance over the pairs of views, while the
+    /// mean of their ridged variances is 1 (Kettenring's MAXVAR).
+    pub fn fit_views<'a, T: Real>(
+        &self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+    ) -> Result<CcaModel<T>, Error> {
+        let views: Vec<_> = views.into_iter().map(Into::into).collect();
+        let _span = tracing::info_span!("cca", views = views.len()).entered();
+        let (means, ridge) = (checked_means(&views)?, self.checked_ridge()?);
+        let samples = views[0].ncols();
+        if samples < 2 {
+            return Err(Error::NoVariance(0));
         }
-        let joint = covariance::joint(views);
-        let (xx, yy) = (joint.view((0, 0), (p, p)), joint.view((p, p), (q, q)));
-        let whiten = |own| whiten::from_covariance(own, T::of(self.ridge));
-        let (x, y) = rayon::join(|| whiten(xx), || whiten(yy));
-        let (Some(x), Some(y)) = (x?, y?) else { return Ok(None) };
+        let problem = self.problem(samples, means.clone());
 
-        let cross = product(transposed(&x), &product(joint.view((0, p), (p, q)), &y)?)?;
-        let Svd { left, values, right } = self.leading_pairs(&cross)?;
-        let side = |own: DMatrixView<'_, T>, whitening, directions| {
-            let weights = product(whitening, directions)?;
-            let variances = product(own, &weights)?.component_mul(&weights).row_sum();
-            Ok::<_, Error>((weights, variances.iter().map(|variance| variance.sqrt()).collect()))
+        // The quick way for many samples. It declines where squaring would lose digits.
+        if views.iter().map(DMatrixView::nrows).sum::<usize>() < samples {
+            let moments = Moments::about(&views, means.clone());
+            let whiten =
+                |view| whiten::from_covariance(moments.covariance(view, view).as_view(), ridge);
+            let maps: Result<Option<Vec<_>>, _> =
+                (0..views.len()).into_par_iter().map(whiten).collect();
+            if let Some(maps) = maps? {
+                return problem.solve(&ByMoments(&moments, maps));
+            }
+        }
+        let whitened =
+            views.par_iter().zip(&means).map(|(&view, mean)| FromSamples::new(view, mean, ridge));
+        problem.solve(&whitened.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// Fits views that were gathered in batches. Covariances square the condition number, so
+    /// features that are dependent to half the working digits count as dependent.
+    pub fn fit_moments<T: Real>(&self, moments: &Moments<T>) -> Result<CcaModel<T>, Error> {
+        moments.check()?;
+        if moments.samples() < 2 {
+            return Err(Error::NoVariance(0));
+        }
+        let ridge: T = self.checked_ridge()?;
+        let whiten = |view| {
+            let covariance: DMatrix<T> = moments.covariance(view, view);
+            if !check::all_finite(covariance.as_slice()) {
+                return Err(Error::OutOfRange(view));
+            }
+            let unit = covariance.diagonal().mean();
+            Ok(Axes::new(covariance, ridge.is_zero())?.whitening(ridge * unit))
         };
-        Ok(Some(([side(xx, &x, &left)?, side(yy, &y, &right)?], values)))
+        let maps =
+            (0..moments.means.len()).into_par_iter().map(whiten).collect::<Result<_, _>>()?;
+        self.problem(moments.samples(), moments.means.clone()).solve(&ByMoments(moments, maps))
     }
 
-    fn by_samples<T: Real>(&self, [x, y]: [View<'_, T>; 2]) -> Result<Pairs<T>, Error> {
-        let (samples, ridge) = (x.0.ncols(), T::of(self.ridge));
-        let whiten = |(view, mean): View<'_, T>| FromSamples::new(view, mean, ridge);
-        let (x, y) = rayon::join(|| whiten(x), || whiten(y));
-        let (x, y) = (x?, y?);
-        let ranks = (x.scores.ncols(), y.scores.ncols());
-        if ranks.0 == 0 || ranks.1 == 0 {
-            return Err(Error::NoVariance(if ranks.0 == 0 { "X" } else { "Y" }));
-        }
-        // Centred samples have one dimension fewer, and two subspaces too large for it must meet.
-        if ridge.is_zero() && ranks.0 + ranks.1 >= samples {
-            return Err(Error::NeedsRidge { ranks, samples });
-        }
-        let pairs = self.leading_pairs(&product(transposed(&x.scores), &y.scores)?)?;
-        Ok(([x.weights(&pairs.left)?, y.weights(&pairs.right)?], pairs.values))
+    fn checked_ridge<T: Real>(&self) -> Result<T, Error> {
+        check::non_negative("the ridge", T::of(self.ridge))?;
+        Ok(T::of(self.ridge))
     }
 
-    fn leading_pairs<T: Real>(&self, cross: &DMatrix<T>) -> Result<Svd<T>, Error> {
-        let available = cross.nrows().min(cross.ncols());
-        let asked = self.components.unwrap_or(available);
-        if asked > available {
-            return Err(Error::TooManyComponents { asked, available });
-        }
-        let quick = ShortGram::new(cross)?.estimate()?;
-        if quick.values()[asked - 1] > quick.values()[0] * T::EPSILON.powf(T::of(0.15)) {
-            return Ok(quick.to_svd(asked)?);
-        }
-        Ok(svd(cross)?.truncated(asked))
+    pub(crate) fn problem<T: Real>(
+        &self,
+        samples: usize,
+        means: Vec<nalgebra::DVector<T>>,
+    ) -> Problem<T> {
+        Problem { components: self.components, has_ridge: self.ridge > 0.0, samples, means }
     }
-}
-
-/// A bad entry reaches the mean, so good data need no pass of their own.
-fn checked_mean<T: Real>(
-    name: &'static str,
-    view: DMatrixView<'_, T>,
-) -> Result<DVector<T>, Error> {
-    check::not_empty(name, view)?;
-    let mean = column_mean(view)?;
-    if !mean.iter().all(T::is_finite) {
-        check::finite(name, view)?;
-    }
-    if view.ncols() < 2 { Err(Error::NoVariance(name)) } else { Ok(mean) }
 }

@@ -7,6 +7,8 @@ use lowrank_linalg::{
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
+use crate::components::Whitened;
+
 /// Squaring is safe while it keeps this share of the working digits.
 const DIGITS_KEPT: f64 = 0.65;
 
@@ -80,12 +82,6 @@ impl<T: Real> FromSamples<T> {
         let scores = scale_columns(right, values.iter().map(|value| *value * damp(value)));
         Ok(Self { scores, long: scale_rows(long, &scales), short })
     }
-
-    /// `W directions`, and the standard deviation of the scores along each.
-    pub fn weights(&self, directions: &DMatrix<T>) -> Result<(DMatrix<T>, Vec<T>), Error> {
-        let deviations = row_lengths(&product(transposed(directions), transposed(&self.scores))?);
-        Ok((product(&self.long, &product(&self.short, directions)?)?, deviations))
-    }
 }
 
 /// The singular values and right vectors of a wide view, by its Gram matrix. That is trusted if
@@ -104,4 +100,57 @@ fn wide_spectrum<T: Real>(
     let is_sound = least > largest * T::EPSILON * T::of(1e4)
         && least + relative_ridge > largest * reliable_share();
     Ok(is_sound.then(|| (values.into(), spectrum.leading_vectors(values.len()))))
+}
+
+impl<T: Real> Whitened<T> for Vec<FromSamples<T>> {
+    fn ranks(&self) -> Vec<usize> {
+        self.iter().map(|view| view.scores.ncols()).collect()
+    }
+
+    fn cross(&self, first: usize, second: usize) -> Result<DMatrix<T>, crate::Error> {
+        Ok(product(transposed(&self[first].scores), &self[second].scores)?)
+    }
+
+    fn weights(
+        &self,
+        view: usize,
+        directions: &DMatrix<T>,
+    ) -> Result<(DMatrix<T>, Vec<T>), crate::Error> {
+        let FromSamples { scores, long, short } = &self[view];
+        let variances =
+            product(scores, directions)?.column_iter().map(|own| own.norm_squared()).collect();
+        Ok((product(long, &product(short, directions)?)?, variances))
+    }
+}
+
+/// The directions along which a view varies by more than rounding, which are uncorrelated.
+pub(crate) struct Axes<T: Real> {
+    pub directions: DMatrix<T>,
+    pub variances: Vec<T>,
+}
+
+impl<T: Real> Axes<T> {
+    /// If `ignores_units`, the rank does not depend on them, but no ridge can be added.
+    pub fn new(covariance: DMatrix<T>, ignores_units: bool) -> Result<Self, Error> {
+        let scale = |&variance: &T| match variance > T::zero() {
+            true if ignores_units => variance.sqrt().recip(),
+            varies => T::of(f64::from(varies)),
+        };
+        let scales: Vec<T> = covariance.diagonal().iter().map(scale).collect();
+        let eigen = eigh(&scale_columns(scale_rows(covariance, &scales), scales.iter().copied()))?;
+        let noise = eigen.values[0] * T::EPSILON * T::of(32.0 + scales.len() as f64);
+        let variances: Vec<T> = eigen.values.iter().copied().take_while(|&v| v > noise).collect();
+        let directions = eigen.vectors.resize_horizontally(variances.len(), T::zero());
+        Ok(Self { directions: scale_rows(directions, &scales), variances })
+    }
+
+    /// What each direction is multiplied by in the whitening map.
+    pub fn scales(&self, ridge: T) -> Vec<T> {
+        self.variances.iter().map(|&variance| (variance + ridge).sqrt().recip()).collect()
+    }
+
+    pub fn whitening(self, ridge: T) -> DMatrix<T> {
+        let scales = self.scales(ridge);
+        scale_columns(self.directions, scales)
+    }
 }

@@ -1,6 +1,6 @@
 //! What all three methods share: a view's dictionary and codes, their start, and their steps.
 
-use dict_learn::{Lasso, Online};
+use dict_learn::{Coder, Lasso, Online};
 use lowrank_core::check;
 use lowrank_linalg::{add_product, gram, product, transposed};
 use nalgebra::DMatrixView;
@@ -16,7 +16,7 @@ pub struct Embedding {
     /// An atom in each column.
     pub dictionary: Matrix,
     /// How samples are coded.
-    pub coder: Lasso<f64>,
+    pub coder: Lasso,
     /// From codes to the common space.
     pub map: Matrix,
 }
@@ -24,7 +24,7 @@ pub struct Embedding {
 impl Embedding {
     /// The common features of samples from this view.
     pub fn embed<'a>(&self, samples: impl Into<DMatrixView<'a, f64>>) -> Result<Matrix, Error> {
-        Ok(product(&self.map, &self.coder.code(&self.dictionary, samples)?)?)
+        Ok(product(&self.map, &self.coder.code(&self.dictionary, samples)?.to_dense())?)
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct View<'a> {
 /// Returns the halves, and the codes that they share.
 pub(crate) fn joint_start(
     [first, second]: [&Matrix; 2],
-    online: Online<f64>,
+    online: Online<Lasso>,
     batches: usize,
 ) -> Result<([Matrix; 2], Matrix), Error> {
     check::data("the first view", first.as_view())?;
@@ -46,9 +46,9 @@ pub(crate) fn joint_start(
     check::size("the second view's sample count", first.ncols(), second.ncols())?;
     let both = stacked(first, second);
     let passes = (batches * BATCH).div_ceil(both.ncols()).min(batches);
-    let dictionary = Online { batch_size: BATCH, passes, ..online }.fit(&both)?;
+    let dictionary = Online { batch_size: BATCH, passes, ..online }.fit(&both)?.dictionary;
     let halves = [0..first.nrows(), first.nrows()..both.nrows()];
-    let codes = online.coder.code(&dictionary, &both)?;
+    let codes = online.coder.code(&dictionary, &both)?.to_dense();
     Ok((halves.map(|rows| dictionary.rows_range(rows).into_owned()), codes))
 }
 
@@ -73,7 +73,7 @@ impl<'a> View<'a> {
     pub fn embeddings(
         [first, second]: [Self; 2],
         [own, other]: [Matrix; 2],
-        coder: Lasso<f64>,
+        coder: Lasso,
     ) -> [Embedding; 2] {
         [(first, own), (second, other)].map(|(view, map)| Embedding {
             dictionary: view.dictionary,
@@ -88,11 +88,12 @@ impl<'a> View<'a> {
         target: &Matrix,
         map: &Matrix,
         weight: f64,
-        coder: Lasso<f64>,
+        coder: Lasso,
     ) -> Result<(), Error> {
         let (target, map) = (target * weight.sqrt(), map * weight.sqrt());
-        self.codes =
-            coder.code(&stacked(&self.dictionary, &map), &stacked(self.samples, &target))?;
+        self.codes = coder
+            .code(&stacked(&self.dictionary, &map), &stacked(self.samples, &target))?
+            .to_dense();
         Ok(())
     }
 

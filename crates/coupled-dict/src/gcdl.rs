@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use dict_learn::{Lasso, Online};
+use dict_learn::{Coder, Lasso, Online};
 use lowrank_core::{Iteration, Observer, Run, Stopping, check};
 use lowrank_linalg::{product, scale_columns, transposed};
 
@@ -30,7 +30,7 @@ pub struct Gcdl {
     /// The atoms in each dictionary.
     pub atoms: usize,
     /// How samples are coded.
-    pub coder: Lasso<f64>,
+    pub coder: Lasso,
     /// The weight of the coupling.
     pub weight: f64,
     /// The ridge on the codes' second moments.
@@ -48,7 +48,7 @@ pub struct Gcdl {
 impl Gcdl {
     /// The authors' settings.
     pub fn new(rivals: Rivals) -> Self {
-        let coder = Lasso { weight: 0.01, ridge: 0.001 };
+        let coder = Lasso { ridge: 0.001, ..Lasso::new(0.01) };
         Self {
             rivals,
             atoms: 70,
@@ -76,13 +76,16 @@ impl Gcdl {
         let (first, second): (Vec<usize>, Vec<usize>) =
             classes.flat_map(|(a, b)| a.iter().copied().zip(b.iter().copied())).unzip();
         let paired = [&samples[0].select_columns(&first), &samples[1].select_columns(&second)];
-        let online = Online { coder: self.coder, seed: self.seed, ..Online::new(self.atoms) };
+        let online = Online { seed: self.seed, ..Online::new(self.atoms, self.coder) };
         let (dictionaries, shared) = joint_start(paired, online, self.start_batches)?;
 
         let all_paired = samples.iter().all(|view| view.ncols() == first.len());
         let codes = |view: usize, order: &[usize]| {
             if !all_paired {
-                return self.coder.code(&dictionaries[view], samples[view]);
+                return self
+                    .coder
+                    .code(&dictionaries[view], samples[view])
+                    .map(|codes| codes.to_dense());
             }
             let mut codes = shared.clone();
             order

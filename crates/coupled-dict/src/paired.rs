@@ -23,7 +23,7 @@ pub struct Paired {
     /// The atoms in each dictionary.
     pub atoms: usize,
     /// How samples are coded.
-    pub coder: Lasso<f64>,
+    pub coder: Lasso,
     /// The weight of the coupling.
     pub weight: f64,
     /// The ridge on the maps.
@@ -44,7 +44,7 @@ impl Paired {
         Self {
             coupling: Coupling::Direct,
             atoms: 50,
-            coder: Lasso { weight: 0.01, ridge: 0.001 },
+            coder: Lasso { ridge: 0.001, ..Lasso::new(0.01) },
             weight: 0.01,
             map_ridge: 0.1,
             map_step: 0.05,
@@ -66,7 +66,7 @@ impl Paired {
         observer: impl Observer,
     ) -> Result<Run<[Embedding; 2]>, Error> {
         let _span = tracing::info_span!("paired dictionaries").entered();
-        let online = Online { coder: self.coder, seed: self.seed, ..Online::new(self.atoms) };
+        let online = Online { seed: self.seed, ..Online::new(self.atoms, self.coder) };
         let (dictionaries, codes) = joint_start(samples, online, self.start_batches)?;
         self.run_from(samples, dictionaries, &codes, observer)
     }

@@ -18,6 +18,9 @@ pub enum InputError {
     /// Two sizes that must agree differ.
     #[error("{name} must be {expected}, but is {found}")]
     Size { name: &'static str, expected: usize, found: usize },
+    /// A matrix has the wrong rows or columns.
+    #[error("{name} must be {}x{}, but is {}x{}", expected.0, expected.1, found.0, found.1)]
+    Shape { name: &'static str, expected: (usize, usize), found: (usize, usize) },
     /// A parameter is outside its range.
     #[error("{name} must be {range}, but is {value}")]
     Parameter { name: &'static str, range: &'static str, value: f64 },
@@ -30,13 +33,44 @@ pub fn finite<T: Real>(name: &'static str, matrix: DMatrixView<'_, T>) -> Result
     }
     for (column, entries) in matrix.column_iter().enumerate() {
         let entries = entries.as_slice();
-        // No early exit, so that the usual case is vectorised.
-        if !entries.iter().fold(true, |all, entry| all & entry.is_finite()) {
+        if !all_finite(entries) {
             let row = entries.iter().take_while(|entry| entry.is_finite()).count();
             return Err(InputError::NonFinite { name, row, column, value: entries[row].as_f64() });
         }
     }
     Ok(())
+}
+
+/// Whether every entry is finite. It has no early exit, so that it is vectorised.
+#[inline(always)]
+pub fn all_finite<T: Real>(entries: &[T]) -> bool {
+    entries.iter().fold(true, |all, entry| all & entry.is_finite())
+}
+
+/// Requires finite entries wherever `observed` is true. The others are not read.
+pub fn finite_where<T: Real>(
+    name: &'static str,
+    matrix: DMatrixView<'_, T>,
+    observed: DMatrixView<'_, bool>,
+) -> Result<(), InputError> {
+    shape("the mask", matrix.shape(), observed.shape())?;
+    let mut entries = matrix.iter().zip(observed.iter()).enumerate();
+    entries.find(|(_, (entry, seen))| **seen && !entry.is_finite()).map_or(
+        Ok(()),
+        |(at, (entry, _))| {
+            let (row, column) = (at % matrix.nrows(), at / matrix.nrows());
+            Err(InputError::NonFinite { name, row, column, value: entry.as_f64() })
+        },
+    )
+}
+
+/// Requires that a matrix has its expected rows and columns.
+pub fn shape(
+    name: &'static str,
+    expected: (usize, usize),
+    found: (usize, usize),
+) -> Result<(), InputError> {
+    if expected == found { Ok(()) } else { Err(InputError::Shape { name, expected, found }) }
 }
 
 /// Requires at least one row and one column.

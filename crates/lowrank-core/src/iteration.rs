@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use crate::{InputError, Report, Stop, check};
+use crate::{InputError, Real, Report, Stop, check};
 
 /// An algorithm that improves its state a round at a time.
 pub trait Iteration {
@@ -43,6 +43,7 @@ pub fn unobserved(_: &Progress<'_>) -> ControlFlow<()> {
 
 /// When an [`Iteration`] ends.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stopping {
     /// It has converged once its residual is below this.
     pub tolerance: f64,
@@ -55,6 +56,14 @@ impl Stopping {
     pub fn check(&self) -> Result<(), InputError> {
         check::positive("the tolerance", self.tolerance)?;
         check::count("the limit on rounds", self.max_rounds)
+    }
+
+    /// The same, with a tolerance that the precision `T` can reach: in `f32`, at least 2e-6.
+    #[must_use]
+    pub fn within_precision<T: Real>(self) -> Self {
+        let least = 16.0 * T::EPSILON.as_f64();
+        let is_too_fine = 0.0 < self.tolerance && self.tolerance < least;
+        if is_too_fine { Self { tolerance: least, ..self } } else { self }
     }
 
     /// Runs `state` until it converges, runs out of rounds or is cancelled.
@@ -109,6 +118,7 @@ impl Stopping {
 
 /// How the penalty of an augmented Lagrangian rises from round to round.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Penalty {
     /// Its value in the first round.
     pub first: f64,

@@ -2,6 +2,7 @@ use std::fmt;
 
 /// Why a solver stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Stop {
     /// The residual fell below the tolerance.
     Converged,
@@ -26,6 +27,7 @@ impl fmt::Display for Stop {
 
 /// How an iterative solver ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Report {
     /// The rounds that it ran.
     pub rounds: usize,

@@ -18,6 +18,7 @@ pub struct Eigen<T: Real> {
 
 /// `A = U diag(values) V'`, or its leading terms.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Svd<T: Real> {
     /// `U`, with orthonormal columns.
     pub left: DMatrix<T>,

@@ -26,6 +26,7 @@ mod slices;
 mod span;
 mod spectrum;
 mod sums;
+mod zeros;
 
 pub use columns::{centred, column_mean, join_columns, scale_columns, scale_rows, unit_columns};
 pub use decompose::{
@@ -33,11 +34,15 @@ pub use decompose::{
 };
 pub use error::Error;
 pub use operand::{Operand, lower_triangle, transposed, upper_triangle};
-pub use partial::estimate_spectral_norm;
+pub use partial::{estimate_spectral_norm, random_basis};
 pub use polar::polar;
 pub use product::{add_product, gram, product, product_into};
 pub use projection::Projection;
-pub use slices::{add_scaled, dot, frobenius_norm, largest_entry, row_lengths, vectorised};
+pub use slices::{
+    add_scaled, clip, column_of, dot, dot_columns, fold_lanes, frobenius_norm, larger,
+    largest_entry, largest_size, length, row_lengths, soft_threshold, sum_of_sizes, vectorised,
+};
 pub use span::{bound_largest_entry, solve_in_span, solve_shifted};
 pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd};
 pub use sums::{accumulate, converted, signed_sum};
+pub use zeros::zeros;

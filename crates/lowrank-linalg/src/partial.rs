@@ -87,6 +87,11 @@ fn with_guard(count: usize) -> usize {
     count + 6 + count / 10
 }
 
+/// `width` orthonormal columns in general position. They are the same on every call.
+pub fn random_basis<T: Real>(length: usize, width: usize) -> Result<DMatrix<T>, Error> {
+    widened(DMatrix::zeros(length, 0), width)
+}
+
 fn widened<T: Real>(basis: DMatrix<T>, width: usize) -> Result<DMatrix<T>, Error> {
     let known = basis.len();
     let mut basis = basis.resize_horizontally(width, T::zero());

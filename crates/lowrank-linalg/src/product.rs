@@ -4,7 +4,7 @@ use lowrank_core::{Real, check};
 use nalgebra::{DMatrix, DMatrixViewMut};
 
 use crate::backend::{Write, kernels};
-use crate::{Error, Operand};
+use crate::{Error, Operand, zeros};
 
 /// `A B`.
 pub fn product<'a, 'b, T: Real>(
@@ -12,7 +12,7 @@ pub fn product<'a, 'b, T: Real>(
     b: impl Into<Operand<'b, T>>,
 ) -> Result<DMatrix<T>, Error> {
     let (a, b) = (a.into(), b.into());
-    let mut out = DMatrix::zeros(a.shape().0, b.shape().1);
+    let mut out = zeros(a.shape().0, b.shape().1);
     product_into(&mut out, a, b)?;
     Ok(out)
 }

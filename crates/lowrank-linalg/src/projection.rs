@@ -5,6 +5,7 @@ use crate::{Error, centred, product, transposed};
 
 /// The map `x -> basis' (x - mean)`.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Projection<T: Real> {
     /// What is subtracted from each sample.
     pub mean: DVector<T>,

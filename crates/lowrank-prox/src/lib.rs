@@ -1,27 +1,27 @@
-//! Proximal operators for low-rank and sparse matrices.
-//!
-//! The proximal operator of a penalty `f` with step `t` maps `M` to the minimiser of
-//! `t f(X) + |X - M|^2 / 2`. Each penalty here is a small value that implements [`Prox`].
-//!
-//! ```
-//! use lowrank_prox::{Nuclear, Prox};
-//! use nalgebra::DMatrix;
-//!
-//! let matrix = DMatrix::from_row_slice(2, 2, &[3.0, 0.0, 0.0, 0.5]);
-//! let shrunk = Nuclear::new(1.0)?.prox(&matrix, 1.0)?;
-//! assert!((shrunk - DMatrix::from_row_slice(2, 2, &[2.0, 0.0, 0.0, 0.0])).norm() < 1e-12);
-//! # Ok::<(), lowrank_prox::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
-mod group;
-mod l1;
-mod nuclear;
+mod combine;
+mod entrywise;
+mod error;
+mod groups;
+mod passes;
 mod prox;
-mod tracker;
+mod solvers;
+mod spectral;
+mod vector;
 
-pub use group::{GroupNorm, Groups};
-pub use l1::L1Norm;
-pub use lowrank_core::{InputError, Real};
-pub use nuclear::Nuclear;
-pub use prox::{Error, Prox};
-pub use tracker::NuclearTracker;
+pub use combine::{Conjugate, Scaled, SeparableSum, Translated};
+pub use entrywise::{Bounds, ElasticNet, Entrywise, Huber, L0Norm, L1Norm, Mcp, Scad, WeightedL1};
+pub use error::Error;
+pub use groups::{GroupNorm, Groups, SparseGroupNorm};
+pub use lowrank_core::{
+    InputError, Observer, Progress, Real, Report, Run, Stop, Stopping, Unfinished, unobserved,
+};
+pub use nalgebra;
+pub use prox::{Dual, Prox};
+pub use solvers::{Admm, Fista, LeastSquares, Smooth, Solution};
+pub use spectral::{
+    MaxRank, Nuclear, NuclearBall, NuclearTracker, OnSingularValues, PsdCone, Rank, Stiefel,
+    WeightedNuclear,
+};
+pub use vector::{L1Ball, L2Ball, L2Norm, LInfNorm, Simplex, TotalVariation};

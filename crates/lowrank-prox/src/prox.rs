@@ -1,54 +1,94 @@
 use lowrank_core::{InputError, Real, check};
+use lowrank_linalg::zeros;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-/// Why an operator gave no answer.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The matrix, the weight or the step is unusable.
-    #[error(transparent)]
-    Input(#[from] InputError),
-    /// A decomposition failed.
-    #[error(transparent)]
-    Kernel(lowrank_linalg::Error),
-}
+use crate::Error;
 
-impl From<lowrank_linalg::Error> for Error {
-    fn from(error: lowrank_linalg::Error) -> Self {
-        match error {
-            lowrank_linalg::Error::Input(input) => Self::Input(input),
-            other => Self::Kernel(other),
-        }
-    }
-}
-
-/// A penalty with its proximal operator.
+/// A penalty `f` with its proximal operator, which maps `M` to the minimiser of
+/// `step f(X) + |X - M|^2 / 2`.
+///
+/// Call [`value`](Self::value), [`prox`](Self::prox) and [`prox_into`](Self::prox_into). For a
+/// penalty of your own, implement [`evaluate`](Self::evaluate) and [`apply`](Self::apply), or
+/// [`Entrywise`](crate::Entrywise) if it treats each entry alone.
 pub trait Prox<T: Real> {
-    /// The penalty `f(M)`.
-    fn value<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>) -> Result<T, Error>;
+    /// `f(M)`, for a matrix that is finite and not empty.
+    fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error>;
 
-    /// Writes the minimiser of `step f(X) + |X - M|^2 / 2` into `out`, of the shape of `M`.
+    /// Writes the operator's answer. The step and the shapes have been checked. The entries have
+    /// not, so that an operator can refuse NaN and infinity within its own pass.
+    fn apply(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error>;
+
+    /// The convex conjugate near a finite `point`. With it, [`Fista`](crate::Fista) stops on a
+    /// duality gap. `None` means that there is no formula, or that the domain has no interior.
+    fn dual(&self, _point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
+        Ok(None)
+    }
+
+    /// `f(M)`. A constraint has the value 0 where it holds to half the working digits, and
+    /// infinity elsewhere.
+    fn value<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>) -> Result<T, Error>
+    where
+        Self: Sized,
+    {
+        let matrix = matrix.into();
+        check::data("the matrix", matrix)?;
+        self.evaluate(matrix)
+    }
+
+    /// Writes the operator's answer into `out`, which has the shape of `M`.
     fn prox_into<'a, 'o>(
         &self,
         matrix: impl Into<DMatrixView<'a, T>>,
         step: T,
         out: impl Into<DMatrixViewMut<'o, T>>,
-    ) -> Result<(), Error>;
+    ) -> Result<(), Error>
+    where
+        Self: Sized,
+    {
+        let (matrix, out) = (matrix.into(), out.into());
+        check_call(matrix, step, &out)?;
+        self.apply(matrix, step, out)
+    }
 
-    /// The minimiser of `step f(X) + |X - M|^2 / 2`.
-    fn prox<'a>(
-        &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
-        step: T,
-    ) -> Result<DMatrix<T>, Error> {
+    /// The operator's answer, in a new matrix.
+    fn prox<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>, step: T) -> Result<DMatrix<T>, Error>
+    where
+        Self: Sized,
+    {
         let matrix = matrix.into();
-        let mut out = DMatrix::zeros(matrix.nrows(), matrix.ncols());
+        let mut out = zeros(matrix.nrows(), matrix.ncols());
         self.prox_into(matrix, step, &mut out)?;
         Ok(out)
     }
 }
 
-/// The checks that every `prox_into` starts with.
+/// The conjugate `f*`, at the largest part of a point `Y` where it is finite.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Dual<T> {
+    /// At most 1.
+    pub scale: T,
+    /// `f*(scale Y)`.
+    pub value: T,
+}
+
+impl<T: Real> Dual<T> {
+    /// Of `weight` times a norm, at a point whose dual norm is `size`.
+    pub(crate) fn of_norm(weight: T, size: T) -> Option<Self> {
+        let scale = if size > weight { weight / size } else { T::one() };
+        (weight > T::zero()).then_some(Self { scale, value: T::zero() })
+    }
+
+    /// Of a penalty whose conjugate is finite everywhere.
+    pub(crate) fn finite(value: T) -> Option<Self> {
+        Some(Self { scale: T::one(), value })
+    }
+}
+
 pub(crate) fn check_call<T: Real>(
     matrix: DMatrixView<'_, T>,
     step: T,
@@ -56,6 +96,10 @@ pub(crate) fn check_call<T: Real>(
 ) -> Result<(), InputError> {
     check::not_empty("the matrix", matrix)?;
     check::non_negative("the step", step)?;
-    check::size("the output's row count", matrix.nrows(), out.nrows())?;
-    check::size("the output's column count", matrix.ncols(), out.ncols())
+    check::shape("the output", matrix.shape(), out.shape())
+}
+
+/// The value of a constraint that is missed by `excess`, among numbers of this `size`.
+pub(crate) fn indicator<T: Real>(excess: T, size: T) -> T {
+    if excess <= T::EPSILON.sqrt() * size { T::zero() } else { T::of(f64::INFINITY) }
 }

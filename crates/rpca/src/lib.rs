@@ -1,32 +1,21 @@
-//! Robust PCA: splits a matrix into a part of low rank and a sparse part of gross errors.
-//!
-//! ```
-//! use nalgebra::DMatrix;
-//! use rpca::Pcp;
-//!
-//! let background = DMatrix::from_fn(60, 40, |pixel, _| 2.0 + (pixel as f64).sin());
-//! let mut frames = background.clone();
-//! frames[(7, 3)] += 50.0;
-//!
-//! let parts = Pcp::default().fit(&frames)?;
-//! assert_eq!(parts.rank(), 1);
-//! assert!((parts.low_rank() - background).norm() < 1e-4);
-//! # Ok::<(), rpca::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod lrr;
 mod parts;
 mod pcp;
 mod pursuit;
+mod remainder;
 mod steps;
 
 pub use lowrank_core::{
-    InputError, Penalty, Progress, Report, Run, Stop, Stopping, Unfinished, unobserved,
+    InputError, Observer, Penalty, Progress, Real, Report, Run, Stop, Stopping, Unfinished,
+    unobserved,
 };
 pub use lowrank_linalg::Svd;
 pub use lrr::{Lrr, Representation};
+pub use nalgebra;
 pub use parts::{Decomposition, Parts};
-pub use pcp::Pcp;
+pub use pcp::{Outliers, Pcp};
 
 /// Why a matrix could not be split.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -35,6 +24,9 @@ pub enum Error {
     /// The matrix or a parameter is unusable.
     #[error(transparent)]
     Input(#[from] InputError),
+    /// The mask hides a whole row or column, which nothing could fill in.
+    #[error("{0} {1} (counting from 0) has no observed entry")]
+    Unobserved(&'static str, usize),
     /// The solver stopped before it converged.
     #[error(transparent)]
     Unfinished(#[from] Unfinished),

@@ -16,6 +16,7 @@ const STEP_ERROR: f64 = 1e-3;
 /// With `X = U S Q'`, the solver works in the coordinates of `U` and `Q`, where the step for `Z`
 /// is diagonal. It forms no matrix larger than `X`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lrr {
     /// The weight of the errors. The default suits samples of unit length.
     pub weight: f64,
@@ -37,6 +38,7 @@ impl Default for Lrr {
 
 /// A fitted [`Lrr`].
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Representation<T: Real> {
     /// `X = U S Q'`, at its numerical rank.
     pub factors: Svd<T>,

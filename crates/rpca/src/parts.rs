@@ -4,19 +4,22 @@ use nalgebra::{DMatrix, DMatrixView};
 
 use crate::Error;
 use crate::pursuit::{Pursuit, Schedule};
+use crate::remainder::Data;
 use crate::steps::WithinFactors;
 
-/// Two matrices that add up to the input, within the tolerance.
+/// Two matrices that add up to the observed entries, apart from any noise that was declared.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parts<T: Real> {
-    /// `L`.
+    /// `L`, which also fills in the hidden entries.
     pub low_rank: DMatrix<T>,
-    /// `S`, whose other entries are exactly zero.
+    /// `S`: the outliers. Its other entries are exactly zero.
     pub sparse: DMatrix<T>,
 }
 
 /// A fitted [`Pcp`](crate::Pcp).
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Decomposition<T: Real> {
     pub(crate) parts: Parts<T>,
     pub(crate) factors: Svd<T>,
@@ -58,12 +61,23 @@ impl<T: Real> Decomposition<T> {
     /// Splits new columns, each by itself, as if it had been one more column of the fitted
     /// matrix. Its low-rank part lies in the span of the fitted one.
     pub fn split<'a>(&self, samples: impl Into<DMatrixView<'a, T>>) -> Result<Parts<T>, Error> {
-        let samples = samples.into();
-        check::data("the samples", samples)?;
-        check::size("the length of a sample", self.factors.left.nrows(), samples.nrows())?;
+        self.split_data(&Data::new(samples.into(), None)?)
+    }
+
+    /// The same for columns of which only the `observed` entries are known.
+    pub fn split_masked<'a, 'm>(
+        &self,
+        samples: impl Into<DMatrixView<'a, T>>,
+        observed: impl Into<DMatrixView<'m, bool>>,
+    ) -> Result<Parts<T>, Error> {
+        self.split_data(&Data::new(samples.into(), Some(observed.into()))?)
+    }
+
+    fn split_data(&self, data: &Data<'_, T>) -> Result<Parts<T>, Error> {
+        check::size("the length of a sample", self.factors.left.nrows(), data.values().nrows())?;
         let step = WithinFactors { factors: &self.factors, coordinates: DMatrix::zeros(0, 0) };
         let schedule = Schedule { first_multiplier: T::zero(), ..self.schedule };
-        let mut pursuit = Pursuit::new(samples, step, schedule)?;
+        let mut pursuit = Pursuit::new(data, step, schedule);
         let report = schedule.stopping.iterate(&mut pursuit, unobserved)?;
         Ok(Run::new(pursuit.finish().0, report).converged()?)
     }

@@ -4,19 +4,46 @@ use lowrank_prox::NuclearTracker;
 use nalgebra::DMatrixView;
 
 use crate::pursuit::{Pursuit, Schedule};
+use crate::remainder::Data;
+use crate::steps::{FitsFactors, KnownRank};
 use crate::{Decomposition, Error};
 
 /// Below this short side, rounds are cheap, and a fast schedule can stall short of the optimum.
 const NARROW: usize = 200;
 
+/// Where gross errors may be.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Outliers {
+    /// In scattered entries. The penalty is the l1 norm.
+    #[default]
+    Entries,
+    /// In whole columns: outlier pursuit (Xu, Caramanis and Sanghavi, 2010). The penalty is the
+    /// sum of the columns' lengths.
+    Columns,
+    /// Nowhere. With a mask, this is matrix completion.
+    None,
+}
+
 /// Principal component pursuit (Candès, Li, Ma and Wright, 2011): minimises
-/// `|L|_* + weight |S|_1` with `L + S = X`.
+/// `|L|_* + weight |S|_1` with `L + S = X`. Its settings and a mask combine freely.
 ///
-/// The solver is the inexact augmented Lagrangian method (Lin, Chen and Ma, 2010). It finds the
-/// rank itself, and keeps three matrices of the input's size.
+/// The solver is the inexact augmented Lagrangian method (Lin, Chen and Ma, 2010). It keeps three
+/// matrices of the input's size, and with a mask four.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pcp {
-    /// The weight of the sparse part: by default `1 / sqrt(the longer side)`.
+    /// Where gross errors may be.
+    pub outliers: Outliers,
+    /// The standard deviation of small noise on every entry, which is then left out of both parts:
+    /// the stable form (Zhou, Li, Wright, Candès and Ma, 2010).
+    pub noise: f64,
+    /// The most that the rank can be, if known. The solver then follows only that many directions
+    /// and hardly shrinks them, which is faster and less biased, but not convex. To complete noisy
+    /// data at a known rank, give the `noise` too, as no exact fit exists.
+    pub rank: Option<usize>,
+    /// The weight of the outliers. By default it is `1 / sqrt(the longer side * the share
+    /// observed)` for entries, and `0.7 sqrt(the shorter side / the columns)` for columns.
     pub weight: Option<f64>,
     /// The penalty's growth in a round: by default 1.5, or 1.25 if a side is under 200. A slower
     /// one ends nearer the optimum, which matters where the errors are barely sparse enough.
@@ -28,12 +55,24 @@ pub struct Pcp {
 
 impl Default for Pcp {
     fn default() -> Self {
-        Self { weight: None, growth: None, stopping: Stopping { tolerance: 1e-7, max_rounds: 500 } }
+        Self {
+            outliers: Outliers::Entries,
+            noise: 0.0,
+            rank: None,
+            weight: None,
+            growth: None,
+            stopping: Stopping { tolerance: 1e-7, max_rounds: 2000 },
+        }
     }
 }
 
 impl Pcp {
-    /// The default weight for a matrix of this shape.
+    /// Matrix completion: the least nuclear norm that fits the observed entries.
+    pub fn completion() -> Self {
+        Self { outliers: Outliers::None, ..Self::default() }
+    }
+
+    /// The default weight of outlying entries, for a whole matrix of this shape.
     pub fn usual_weight((rows, columns): (usize, usize)) -> f64 {
         (rows.max(columns) as f64).sqrt().recip()
     }
@@ -43,46 +82,81 @@ impl Pcp {
         &self,
         matrix: impl Into<DMatrixView<'a, T>>,
     ) -> Result<Decomposition<T>, Error> {
-        Ok(self.run(matrix, unobserved)?.converged()?)
+        Ok(self.run(matrix, None, unobserved)?.converged()?)
     }
 
-    /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel, and an unfinished
-    /// answer can be kept.
+    /// Splits the `observed` entries, and fills the others in the low-rank part. Those others are
+    /// never read, and may be NaN.
+    pub fn fit_masked<'a, 'm, T: Real>(
+        &self,
+        matrix: impl Into<DMatrixView<'a, T>>,
+        observed: impl Into<DMatrixView<'m, bool>>,
+    ) -> Result<Decomposition<T>, Error> {
+        Ok(self.run(matrix, Some(observed.into()), unobserved)?.converged()?)
+    }
+
+    /// Like the two fits, but `observer` sees each round and may cancel, and an unfinished answer
+    /// can be kept.
     pub fn run<'a, T: Real>(
         &self,
         matrix: impl Into<DMatrixView<'a, T>>,
+        observed: Option<DMatrixView<'_, bool>>,
         observer: impl Observer,
     ) -> Result<Run<Decomposition<T>>, Error> {
         let matrix = matrix.into();
         let _span = tracing::info_span!("pcp", shape = ?matrix.shape()).entered();
-        let schedule = self.schedule(matrix)?;
-        let mut pursuit = Pursuit::new(matrix, NuclearTracker::default(), schedule)?;
+        let data = Data::new(matrix, observed)?;
+        data.check_rows()?;
+        match self.rank {
+            None => self.pursue(&data, NuclearTracker::default(), observer),
+            Some(rank) => self.pursue(&data, KnownRank::new(rank, matrix.shape())?, observer),
+        }
+    }
+
+    fn pursue<T: Real>(
+        &self,
+        data: &Data<'_, T>,
+        step: impl FitsFactors<T>,
+        observer: impl Observer,
+    ) -> Result<Run<Decomposition<T>>, Error> {
+        let schedule = self.schedule(data)?;
+        let mut pursuit = Pursuit::new(data, step, schedule);
         let report = schedule.stopping.iterate(&mut pursuit, observer)?;
-        let (parts, tracker) = pursuit.finish();
-        let factors = tracker.factors(&parts.low_rank)?;
+        let (parts, step) = pursuit.finish();
+        let factors = step.factors(&parts.low_rank)?;
         Ok(Run::new(Decomposition { parts, factors, report, schedule }, report))
     }
 
-    fn schedule<T: Real>(&self, matrix: DMatrixView<'_, T>) -> Result<Schedule<T>, Error> {
-        check::data("the matrix", matrix)?;
+    fn schedule<T: Real>(&self, data: &Data<'_, T>) -> Result<Schedule<T>, Error> {
+        let (matrix, share) = (data.values(), data.share_observed());
         check::non_negative("the matrix's norm", frobenius_norm(matrix))?;
+        check::non_negative("the noise", T::of(self.noise))?;
         self.stopping.check()?;
-        let weight = self.weight.unwrap_or(Self::usual_weight(matrix.shape()));
-        let is_narrow = matrix.nrows().min(matrix.ncols()) < NARROW;
-        let growth = self.growth.unwrap_or(if is_narrow { 1.25 } else { 1.5 });
-        check::positive("the weight", T::of(weight))?;
+        let (rows, columns) = (matrix.nrows() as f64, matrix.ncols() as f64);
+        let weight = T::of(self.weight.unwrap_or(match self.outliers {
+            Outliers::Columns => 0.7 * (rows / columns).min(1.0).sqrt(),
+            _ => Self::usual_weight(matrix.shape()) / share.sqrt(),
+        }));
+        let growth =
+            self.growth.unwrap_or(if rows.min(columns) < NARROW as f64 { 1.25 } else { 1.5 });
+        check::positive("the weight", weight)?;
         check::parameter("the penalty's growth", growth, "above 1", growth > 1.0)?;
 
         let norm = estimate_spectral_norm(matrix)?.max(T::MIN_POSITIVE);
-        let (weight, threshold) = (T::of(weight), norm / T::of(1.25));
-        let tolerance = self.stopping.tolerance.max(16.0 * T::EPSILON.as_f64());
+        let threshold = norm / T::of(1.25);
         Ok(Schedule {
+            outliers: self.outliers,
             weight,
+            // About the largest singular value of the noise alone.
+            noise_level: T::of(self.noise * (rows.sqrt() + columns.sqrt()) * share.sqrt()),
             threshold,
             // The largest multiple of X that is feasible in the dual problem.
-            first_multiplier: threshold / norm.max(largest_entry(matrix) / weight),
+            first_multiplier: match self.outliers {
+                Outliers::Entries => threshold / norm.max(largest_entry(matrix) / weight),
+                Outliers::Columns | Outliers::None => T::zero(),
+            },
             growth: T::of(growth),
-            stopping: Stopping { tolerance, ..self.stopping },
+            stopping: self.stopping.within_precision::<T>(),
         })
     }
 }

@@ -1,15 +1,16 @@
-//! The inexact augmented Lagrangian iteration for `f(L) + weight |S|_1` with `L + S = X`.
+//! The inexact augmented Lagrangian iteration for `f(L) + g(E)` with `L + E = X`.
 //!
 //! With penalty `mu`, the threshold is `1 / mu`. The multiplier `Y` is not stored: it is kept in
-//! the target `M = X - S + Y / mu`, which is what the step for `L` reads.
+//! the target `M = X - E + Y / mu`, which is what the step for `L` reads.
 
 use lowrank_core::{Iteration, Real, Stopping};
-use lowrank_linalg::{dot, frobenius_norm, join_columns, vectorised};
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_linalg::{column_of, frobenius_norm, length, sum_of_sizes, vectorised, zeros};
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use crate::remainder::{Data, Rule, Squares, Update};
 use crate::steps::LowRankStep;
-use crate::{Error, Parts};
+use crate::{Error, Outliers, Parts};
 
 /// The step for `L` may be off by this share of the last residual.
 const STEP_ERROR: f64 = 0.02;
@@ -17,12 +18,18 @@ const STEP_ERROR: f64 = 0.02;
 const SMALLEST_REFERENCE: f64 = 1e-3;
 /// ADMM converges for any share below 0.618.
 const OVERSHOOT: f64 = 0.3;
+/// The growth while hidden entries move by more than the gap. A faster one would freeze them.
+const WAITING_GROWTH: f64 = 1.02;
 /// Entries that one thread updates at a time.
 const TASK: usize = 1 << 15;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Schedule<T> {
+    pub outliers: Outliers,
     pub weight: T,
+    /// Noise `N` costs `|N|^2` over twice this.
+    pub noise_level: T,
     /// In the first round.
     pub threshold: T,
     /// `Y / mu` starts as this multiple of `X`.
@@ -31,14 +38,30 @@ pub(crate) struct Schedule<T> {
     pub stopping: Stopping,
 }
 
+impl<T: Real> Schedule<T> {
+    fn rule(&self, threshold: T) -> Rule<T> {
+        let scale = threshold / (threshold + self.noise_level);
+        Rule { outliers: self.outliers, scale, bound: self.weight * threshold }
+    }
+
+    /// The rule that keeps the noise of a remainder.
+    fn noise_rule(&self) -> Rule<T> {
+        Rule { outliers: self.outliers, scale: T::one(), bound: self.weight * self.noise_level }
+    }
+}
+
 pub(crate) struct Pursuit<'a, T: Real, Step> {
-    data: DMatrixView<'a, T>,
+    data: &'a Data<'a, T>,
     data_norm: T,
-    parts: Parts<T>,
+    low_rank: DMatrix<T>,
+    remainder: DMatrix<T>,
     target: DMatrix<T>,
     step: Step,
     schedule: Schedule<T>,
     threshold: T,
+    /// With noise, the optimum is reached at a fixed penalty, and a higher one only slows it.
+    least_threshold: T,
+    is_drifting: bool,
     residual: f64,
 }
 
@@ -47,95 +70,113 @@ impl<T: Real, Step: LowRankStep<T>> Iteration for Pursuit<'_, T, Step> {
 
     fn round(&mut self) -> Result<f64, Error> {
         let allowed = STEP_ERROR * self.residual.max(5.0 * self.schedule.stopping.tolerance);
-        self.step.apply(&self.target, self.threshold, T::of(allowed), &mut self.parts.low_rank)?;
-        let (gap, low_rank_norm) = self.update_sparse_part_and_multiplier();
+        self.step.apply(&self.target, self.threshold, T::of(allowed), &mut self.low_rank)?;
+
+        let Squares { gap, low_rank, drift } = self.update_remainder_and_multiplier();
+        self.is_drifting = drift > 0.5 * gap;
         // The gap cannot fall below the rounding of X, however small L is.
         let smallest = 8.0 * T::EPSILON.as_f64() / self.schedule.stopping.tolerance;
-        self.residual = gap / low_rank_norm.max(smallest).clamp(SMALLEST_REFERENCE, 1.0);
+        let reference = low_rank.sqrt().max(smallest).clamp(SMALLEST_REFERENCE, 1.0);
+        self.residual = (gap + drift).sqrt() / reference;
         Ok(self.residual)
     }
 
     fn objective(&self) -> Result<f64, Error> {
-        let l1_norm: f64 = self.parts.sparse.as_slice().iter().map(|s| s.abs().as_f64()).sum();
-        Ok(self.step.penalty() + self.schedule.weight.as_f64() * l1_norm)
+        let Schedule { outliers, weight, noise_level, .. } = self.schedule;
+        let cost = |(at, remainder): (usize, &[T])| {
+            let (mut gross, mut noise) = (remainder.to_vec(), remainder.to_vec());
+            self.schedule.noise_rule().remove(&mut gross, self.data.observed(at));
+            self.schedule.noise_rule().apply(&mut noise, self.data.observed(at));
+            let size =
+                if outliers == Outliers::Columns { length(&gross) } else { sum_of_sizes(&gross) };
+            let noise = length(&noise);
+            (weight * size + noise / noise_level.max(T::MIN_POSITIVE) * noise / T::of(2.0)).as_f64()
+        };
+        let columns = self.remainder.as_slice().chunks_exact(self.remainder.nrows());
+        Ok(self.step.penalty() + columns.enumerate().map(cost).sum::<f64>())
     }
 }
 
 impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
-    /// Starts with the step for `S`, which keeps the largest errors out of the first `L`.
-    pub fn new(data: DMatrixView<'a, T>, step: Step, schedule: Schedule<T>) -> Result<Self, Error> {
-        let Schedule { weight, threshold, first_multiplier, .. } = schedule;
-        let mut target = join_columns(&[data])?;
-        let mut sparse = DMatrix::zeros(data.nrows(), data.ncols());
-        for (target, sparse) in target.as_mut_slice().iter_mut().zip(sparse.as_mut_slice()) {
-            let shifted = *target + *target * first_multiplier;
-            *target = clip(shifted, weight * threshold);
-            *sparse = shifted - *target;
+    /// Starts with the step for `E`, which keeps the largest errors out of the first `L`.
+    pub fn new(data: &'a Data<'a, T>, step: Step, schedule: Schedule<T>) -> Self {
+        let (values, (rows, columns)) = (data.values(), data.values().shape());
+        let least_threshold = schedule.noise_level * T::of(1.0 / data.share_observed());
+        let threshold = schedule.threshold.max(least_threshold);
+        let (mut target, mut remainder) = (zeros(rows, columns), zeros(rows, columns));
+        let pairs = target
+            .as_mut_slice()
+            .chunks_exact_mut(rows)
+            .zip(remainder.as_mut_slice().chunks_exact_mut(rows));
+        for (at, (target, remainder)) in pairs.enumerate() {
+            for (shifted, &x) in remainder.iter_mut().zip(column_of(values, at)) {
+                *shifted = x + x * schedule.first_multiplier;
+            }
+            target.copy_from_slice(remainder);
+            schedule.rule(threshold).apply(target, data.observed(at));
+            lowrank_linalg::add_scaled(remainder, -T::one(), target);
         }
-        let parts = Parts { low_rank: DMatrix::zeros(data.nrows(), data.ncols()), sparse };
-        let data_norm = frobenius_norm(data).max(T::MIN_POSITIVE);
-        Ok(Self { data, data_norm, parts, target, step, schedule, threshold, residual: 1.0 })
+        Self {
+            data,
+            data_norm: frobenius_norm(values).max(T::MIN_POSITIVE),
+            low_rank: zeros(rows, columns),
+            remainder,
+            target,
+            step,
+            schedule,
+            threshold,
+            least_threshold,
+            is_drifting: false,
+            residual: 1.0,
+        }
     }
 
-    pub fn finish(self) -> (Parts<T>, Step) {
-        (self.parts, self.step)
+    pub fn finish(mut self) -> (Parts<T>, Step) {
+        let rows = self.remainder.nrows();
+        for (at, column) in self.remainder.as_mut_slice().chunks_exact_mut(rows).enumerate() {
+            self.schedule.noise_rule().remove(column, self.data.observed(at));
+        }
+        (Parts { low_rank: self.low_rank, sparse: self.remainder }, self.step)
     }
 
     /// By what share the multiplier overshoots its step. At a high rank nothing is recovered
     /// exactly, and a longer step ends nearer the optimum.
     fn overshoot(&self) -> T {
-        let is_high = 6 * self.step.rank() > self.data.nrows().min(self.data.ncols());
-        if is_high { T::of(OVERSHOOT) } else { T::zero() }
+        let is_high = 6 * self.step.rank() > self.target.nrows().min(self.target.ncols());
+        let is_exact = self.schedule.noise_level.is_zero() && self.data.observed(0).is_empty();
+        if is_high && is_exact { T::of(OVERSHOOT) } else { T::zero() }
     }
 
-    /// In one pass: `S = soft(X - L + Y / mu, weight / mu)`, `Y += mu (X - L - S)`, the growth of
-    /// `mu`, and the next target. Returns `|X - L - S|` and `|L|`, relative to `|X|`.
-    fn update_sparse_part_and_multiplier(&mut self) -> (f64, f64) {
-        let (bound, overshoot) = (self.schedule.weight * self.threshold, self.overshoot());
-        let decay = self.schedule.growth.recip();
-        self.threshold *= decay;
-        let (data, rows, unit) = (self.data, self.data.nrows(), self.data_norm.recip());
-        let Parts { low_rank, sparse } = &mut self.parts;
+    /// One threaded pass over the columns, which also raises the penalty.
+    fn update_remainder_and_multiplier(&mut self) -> Squares {
+        let growth = if self.is_drifting { T::of(WAITING_GROWTH) } else { self.schedule.growth };
+        let next = (self.threshold / growth).max(self.least_threshold).max(T::MIN_POSITIVE);
+        let update = Update {
+            rule: self.schedule.rule(self.threshold),
+            overshoot: self.overshoot(),
+            decay: next / self.threshold,
+            unit: self.data_norm.recip(),
+        };
+        self.threshold = next;
+        let (data, rows) = (self.data, self.target.nrows());
         let task = TASK.div_ceil(rows) * rows;
         let tasks = (self.target.as_mut_slice().par_chunks_mut(task))
-            .zip(sparse.as_mut_slice().par_chunks_mut(task))
-            .zip(low_rank.as_slice().par_chunks(task));
-        let sums = tasks.enumerate().map(|(index, ((targets, sparse), low_rank))| {
-            let (mut gaps, mut lows) = (vec![T::zero(); rows], vec![T::zero(); rows]);
-            let columns = targets.chunks_exact_mut(rows).zip(sparse.chunks_exact_mut(rows));
-            let mut sums = (0.0, 0.0);
-            for (at, ((m, s), l)) in columns.zip(low_rank.chunks_exact(rows)).enumerate() {
-                let x = data.column(index * task / rows + at);
-                let x = &x.as_slice()[..rows];
+            .zip(self.remainder.as_mut_slice().par_chunks_mut(task))
+            .zip(self.low_rank.as_slice().par_chunks(task));
+        let sums = tasks.enumerate().map(|(index, ((targets, remainders), low_rank))| {
+            let (mut scratch, mut other) = (vec![T::zero(); rows], vec![T::zero(); rows]);
+            let columns = targets.chunks_exact_mut(rows).zip(remainders.chunks_exact_mut(rows));
+            let columns = (index * task / rows..).zip(columns.zip(low_rank.chunks_exact(rows)));
+            let of_column = |(at, ((m, e), l)): (usize, ((&mut [T], &mut [T]), &[T]))| {
+                let x = (column_of(data.values(), at), data.observed(at));
                 vectorised(
                     #[inline(always)]
-                    || {
-                        let (m, s, l) = (&mut m[..rows], &mut s[..rows], &l[..rows]);
-                        let (gaps, lows) = (&mut gaps[..rows], &mut lows[..rows]);
-                        for i in 0..rows {
-                            let shifted = m[i] - l[i] + s[i];
-                            let multiplier = clip(shifted, bound);
-                            s[i] = shifted - multiplier;
-                            let gap = x[i] - s[i] - l[i];
-                            m[i] = x[i] - s[i] + (multiplier + overshoot * gap) * decay;
-                            (gaps[i], lows[i]) = (gap * unit, l[i] * unit);
-                        }
-                        sums.0 += dot(gaps, gaps).as_f64();
-                        sums.1 += dot(lows, lows).as_f64();
-                    },
-                );
-            }
-            sums
+                    || update.apply(x, l, [m, e, &mut scratch, &mut other]),
+                )
+            };
+            columns.map(of_column).sum()
         });
         // Added in order, so that the threads' timing cannot change the rounding.
-        let (gaps, lows): (Vec<f64>, Vec<f64>) = sums.unzip();
-        (gaps.iter().sum::<f64>().sqrt(), lows.iter().sum::<f64>().sqrt())
+        sums.collect::<Vec<Squares>>().into_iter().sum()
     }
-}
-
-/// Soft thresholding is `value - clip(value, bound)`.
-#[inline(always)]
-fn clip<T: Real>(value: T, bound: T) -> T {
-    let below = if value < bound { value } else { bound };
-    if below > -bound { below } else { -bound }
 }

@@ -106,7 +106,7 @@ fn bad_input_and_an_early_end_are_errors() {
     let mut data = gaussian::<f64>(20, 10, 0);
     let hasty = Pcp { stopping: Stopping { tolerance: 1e-7, max_rounds: 2 }, ..Pcp::default() };
     assert!(matches!(hasty.fit(&data), Err(Error::Unfinished(_))));
-    assert_eq!(hasty.run(&data, unobserved).unwrap().report().stop, Stop::RoundLimit);
+    assert_eq!(hasty.run(&data, None, unobserved).unwrap().report().stop, Stop::RoundLimit);
     assert!(Pcp { weight: Some(0.0), ..Pcp::default() }.fit(&data).is_err());
     assert!(Pcp::default().fit(data.columns(0, 0)).is_err());
     data[(13, 4)] = f64::NAN;

@@ -69,7 +69,7 @@ impl Decompose {
         let stopping = Stopping { tolerance: self.tolerance, max_rounds: self.max_rounds };
         let (settings, start) =
             (Pcp { weight: self.weight, stopping, ..Pcp::default() }, Instant::now());
-        let run = watch("rpca", |context| settings.run(matrix, context.observer))?;
+        let run = watch("rpca", |context| settings.run(matrix, None, context.observer))?;
         let fit_seconds = start.elapsed().as_secs_f64();
         let (ending, parts) = (Run::new((), *run.report()).converged(), run.partial());
 

@@ -1,4 +1,4 @@
-use dict_learn::Online;
+use dict_learn::{Lasso, Online};
 use lowrank_core::check;
 use lowrank_linalg::{polar, product, transposed, unit_columns};
 use nalgebra::DMatrix;
@@ -29,11 +29,11 @@ impl Start {
         let projection = polar(&noise)?;
 
         let atoms = settings.atoms.unwrap_or(dims.div_ceil(2));
-        let learner = Online { passes: 2, seed: rng.random(), ..Online::new(atoms) };
-        let dictionaries = span
-            .views
-            .par_iter()
-            .map(|view| Ok(learner.fit(&unit_columns(product(transposed(&projection), view)?))?));
+        let learner =
+            Online { passes: 2, seed: rng.random(), ..Online::new(atoms, Lasso::new(0.15)) };
+        let dictionaries = span.views.par_iter().map(|view| {
+            Ok(learner.fit(&unit_columns(product(transposed(&projection), view)?))?.dictionary)
+        });
         Ok(Self { dictionaries: dictionaries.collect::<Result<_, Error>>()?, projection })
     }
 

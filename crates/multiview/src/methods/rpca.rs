@@ -13,7 +13,7 @@ pub const METHOD: Method = Method {
 
 fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let parts =
-        Pcp::default().run(&train.pixels().map(f64::from), context.observer)?.converged()?;
+        Pcp::default().run(&train.pixels().map(f64::from), None, context.observer)?.converged()?;
     Ok(Learned {
         gallery: Some(parts.low_rank().map(|pixel| pixel as f32)),
         summary: format!("rank {}", parts.rank()),

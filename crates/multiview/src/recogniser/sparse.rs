@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dict_learn::Lasso;
+use dict_learn::{Coder, Lasso};
 use faceio::ImageSet;
 use lowrank_core::{check, unobserved};
 use lowrank_linalg::add_scaled;
@@ -14,7 +14,7 @@ use crate::{Error, Smbr};
 
 /// The lasso needs the square of the gallery's size in memory.
 const MOST_ATOMS: usize = 16_000;
-const CODER: Lasso<f64> = Lasso { weight: 0.01, ridge: 0.0 };
+const CODER: Lasso = Lasso::new(0.01);
 
 /// Gallery images as atoms. `None` is an atom of zeros, which holds a place.
 struct Dictionary {
@@ -92,7 +92,7 @@ impl Dictionary {
             atoms <= MOST_ATOMS,
         )?;
         let probes = probes.map(f64::from);
-        let codes = CODER.code(&self.atoms, &probes)?;
+        let codes = CODER.code(&self.atoms, &probes)?.to_dense();
         let pairs = probes.column_iter().zip(codes.column_iter());
         Ok(pairs
             .map(|(probe, code)| self.evidence(gallery, probe.as_slice(), code.as_slice()))

@@ -1,4 +1,4 @@
-use dict_learn::Lasso;
+use dict_learn::{Coder, Lasso};
 use facefeat::{Layout, Texture, despeckle};
 use faceio::{Image, ImageSet};
 use lowrank_core::{Real, check};
@@ -59,9 +59,10 @@ impl Stage {
                 describe_despeckled(images, texture.length(), |image| texture.describe(image))
             }
             Self::RemoveOwnMean => without_own_means(samples),
-            &Self::Code { ref dictionary, weight, ridge } => {
-                Lasso { weight, ridge }.code(&dictionary.map(f64::from), &samples.cast())?.cast()
-            }
+            &Self::Code { ref dictionary, weight, ridge } => Lasso { ridge, ..Lasso::new(weight) }
+                .code(&dictionary.map(f64::from), &samples.cast())?
+                .to_dense()
+                .cast(),
             Self::WhitenHalves(whitenings) => whiten_halves(samples, whitenings)?,
         })
     }

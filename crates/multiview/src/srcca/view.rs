@@ -23,7 +23,8 @@ impl View {
             None => (leading_svd(samples, usize::MAX)?, None),
             Some(weight) => {
                 let weight = Some(weight * Pcp::usual_weight(samples.shape()));
-                let parts = Pcp { weight, ..Pcp::default() }.run(samples, observer)?.converged()?;
+                let parts =
+                    Pcp { weight, ..Pcp::default() }.run(samples, None, observer)?.converged()?;
                 (parts.factors().clone(), Some(*parts.report()))
             }
         };

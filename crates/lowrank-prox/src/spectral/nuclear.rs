@@ -2,8 +2,8 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::{ShortGram, Spectrum, frobenius_norm};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::prox::check_call;
-use crate::{Error, Prox};
+use super::values::{accuracy, singular_values};
+use crate::{Dual, Error, Prox};
 
 /// The nuclear norm, `f(X) = weight * (sum of the singular values)`, which favours low rank.
 ///
@@ -23,24 +23,26 @@ impl<T: Real> Nuclear<T> {
 }
 
 impl<T: Real> Prox<T> for Nuclear<T> {
-    fn value<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>) -> Result<T, Error> {
-        Ok(self.weight * Spectrum::exact(matrix)?.values().iter().copied().sum())
+    fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
+        Ok(self.weight * singular_values(matrix)?.sum())
     }
 
-    fn prox_into<'a, 'o>(
+    fn apply(
         &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
+        matrix: DMatrixView<'_, T>,
         step: T,
-        out: impl Into<DMatrixViewMut<'o, T>>,
+        mut out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        let (matrix, mut out) = (matrix.into(), out.into());
-        check_call(matrix, step, &out)?;
         let threshold = step * self.weight;
         match spectrum_if_any_survives(matrix, threshold)? {
             None => out.fill(T::zero()),
             Some(spectrum) => spectrum.shrink_into(&spectrum.excess_over(threshold), out)?,
         }
         Ok(())
+    }
+
+    fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
+        Ok(Dual::of_norm(self.weight, ShortGram::new(point)?.estimate()?.values()[0]))
     }
 }
 
@@ -56,5 +58,5 @@ fn spectrum_if_any_survives<T: Real>(
     if gram.is_below(threshold) {
         return Ok(None);
     }
-    Ok(Some(gram.spectrum(threshold, T::EPSILON.cbrt().powi(2))?))
+    Ok(Some(gram.spectrum(threshold, accuracy())?))
 }

@@ -1,0 +1,113 @@
+use std::ops::Range;
+
+use lowrank_core::{Real, check};
+use lowrank_linalg::{column_of, gram, transposed};
+use nalgebra::{DMatrix, DMatrixView, DVector};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::views::checked_means;
+
+/// Samples that are centred at a time: few enough to stay in the cache.
+const BLOCK: usize = 768;
+
+/// The means and covariances of views, gathered batch by batch, for data that do not fit in memory.
+///
+/// It holds one square of the total number of features. Parts that were gathered apart, on other
+/// threads or machines, can be merged. [`Cca::fit_moments`](crate::Cca::fit_moments) solves it.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Moments<T: Real> {
+    samples: usize,
+    pub(crate) means: Vec<DVector<T>>,
+    /// Of the views one above the other: the sum of the centred samples' outer products.
+    scatter: DMatrix<T>,
+}
+
+impl<T: Real> Moments<T> {
+    /// The moments of one batch: two or more views whose columns are the same samples.
+    pub fn of<'a>(views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>) -> Result<Self, Error> {
+        let views: Vec<_> = views.into_iter().map(Into::into).collect();
+        Ok(Self::about(&views, checked_means(&views)?))
+    }
+
+    /// One pass, without a centred copy.
+    pub(crate) fn about(views: &[DMatrixView<'_, T>], means: Vec<DVector<T>>) -> Self {
+        let (samples, order) = (views[0].ncols(), means.iter().map(DVector::len).sum());
+        let share = samples.div_ceil(rayon::current_num_threads()).max(BLOCK);
+        let scatter_from = |first: usize| {
+            let (end, mut block) = (samples.min(first + share), Vec::new());
+            let scatters = (first..end).step_by(BLOCK).map(|start| {
+                block.clear();
+                for sample in start..end.min(start + BLOCK) {
+                    for (&view, mean) in views.iter().zip(&means) {
+                        let pairs = column_of(view, sample).iter().zip(mean.as_slice());
+                        block.extend(pairs.map(|(&x, &m)| x - m));
+                    }
+                }
+                gram(transposed(DMatrixView::from_slice(&block, order, block.len() / order)))
+            });
+            scatters.sum::<DMatrix<T>>()
+        };
+        let sums: Vec<_> = (0..samples).into_par_iter().step_by(share).map(scatter_from).collect();
+        Self { samples, means, scatter: sums.into_iter().sum() }
+    }
+
+    /// Adds another batch of the same views.
+    pub fn add<'a>(
+        &mut self,
+        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+    ) -> Result<(), Error> {
+        self.merge(&Self::of(views)?)
+    }
+
+    /// Adds the samples that `other` has seen (Chan, Golub and LeVeque, 1979).
+    pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
+        self.check()?;
+        other.check()?;
+        check::size("the number of views", self.means.len(), other.means.len())?;
+        for (own, other) in self.means.iter().zip(&other.means) {
+            check::size("the length of a sample", own.len(), other.len())?;
+        }
+        let share = T::of(other.samples as f64 / (self.samples + other.samples) as f64);
+        let mut shifts = Vec::new();
+        for (own, other) in self.means.iter_mut().zip(&other.means) {
+            let shift = other - &*own;
+            *own += &shift * share;
+            shifts.extend_from_slice(shift.as_slice());
+        }
+        let shifts = DVector::from_vec(shifts);
+        self.scatter += &other.scatter;
+        self.scatter.ger(share * T::of(self.samples as f64), &shifts, &shifts, T::one());
+        self.samples += other.samples;
+        Ok(())
+    }
+
+    /// How many samples it has seen.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// Saved moments may have been altered.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let order = self.means.iter().map(DVector::len).sum();
+        check::parameter(
+            "the number of views",
+            self.means.len() as f64,
+            "at least 2",
+            self.means.len() >= 2,
+        )?;
+        Ok(check::shape("the scatter", (order, order), self.scatter.shape())?)
+    }
+
+    /// The covariances of one view's features with another's.
+    pub(crate) fn covariance(&self, first: usize, second: usize) -> DMatrix<T> {
+        self.scatter.view_range(self.rows(first), self.rows(second))
+            / T::of(self.samples as f64 - 1.0)
+    }
+
+    fn rows(&self, view: usize) -> Range<usize> {
+        let start = self.means[..view].iter().map(DVector::len).sum();
+        start..start + self.means[view].len()
+    }
+}

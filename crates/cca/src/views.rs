@@ -1,0 +1,47 @@
+//! Checking views, and naming them in messages.
+
+use lowrank_core::{Real, check};
+use lowrank_linalg::column_mean;
+use nalgebra::{DMatrixView, DVector};
+
+use crate::Error;
+
+/// Samples that one thread averages.
+const TASK: usize = 1 << 13;
+
+pub(crate) fn name(view: usize) -> &'static str {
+    ["X", "Y", "the third view", "the fourth view"].get(view).unwrap_or(&"a later view")
+}
+
+/// Checks two or more views of the same samples, and returns their means.
+pub(crate) fn checked_means<T: Real>(
+    views: &[DMatrixView<'_, T>],
+) -> Result<Vec<DVector<T>>, Error> {
+    check::parameter("the number of views", views.len() as f64, "at least 2", views.len() >= 2)?;
+    let expected = views[0].ncols();
+    let mean = |(view, &samples): (usize, &DMatrixView<'_, T>)| {
+        if samples.ncols() != expected {
+            return Err(Error::UnequalLengths { view, expected, found: samples.ncols() });
+        }
+        check::not_empty(name(view), samples)?;
+        let mean = mean(samples)?;
+        // A bad entry reaches the mean, so good data need no pass of their own.
+        if !check::all_finite(mean.as_slice()) {
+            check::finite(name(view), samples)?;
+            return Err(Error::OutOfRange(view));
+        }
+        Ok(mean)
+    };
+    views.iter().enumerate().map(mean).collect()
+}
+
+fn mean<T: Real>(samples: DMatrixView<'_, T>) -> Result<DVector<T>, Error> {
+    let (count, half) = (samples.ncols(), samples.ncols() / 2);
+    if count <= TASK {
+        return Ok(column_mean(samples)?);
+    }
+    let (first, second) =
+        rayon::join(|| mean(samples.columns_range(..half)), || mean(samples.columns_range(half..)));
+    let first = first?;
+    Ok((second? - &first) * T::of((count - half) as f64 / count as f64) + first)
+}

@@ -1,0 +1,28 @@
+use lowrank_core::Real;
+use nalgebra::DMatrix;
+
+/// A matrix of zeros. A large one costs nothing until it is written, by whichever thread does so.
+pub fn zeros<T: Real>(rows: usize, columns: usize) -> DMatrix<T> {
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+    let mut entries = vec![T::zero(); rows * columns];
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(&mut entries);
+    DMatrix::from_vec(rows, columns, entries)
+}
+
+/// Faulting fresh memory in small pages takes several times as long as filling it.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "there is no safe call for this advice")]
+fn prefer_huge_pages<T>(entries: &mut [T]) {
+    const HUGE: usize = 2 << 20;
+    let first = entries.as_mut_ptr().cast::<u8>();
+    let skipped = first.addr().next_multiple_of(HUGE) - first.addr();
+    let length = size_of_val(entries).saturating_sub(skipped) / HUGE * HUGE;
+    if length > 0 {
+        let (start, advice) =
+            (first.wrapping_add(skipped).cast(), rustix::mm::Advice::LinuxHugepage);
+        // SAFETY: the range lies within `entries`, and this advice changes no content. A kernel
+        // that declines it only leaves the pages small.
+        let _ = unsafe { rustix::mm::madvise(start, length, advice) };
+    }
+}

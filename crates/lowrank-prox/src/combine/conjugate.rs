@@ -1,0 +1,31 @@
+use lowrank_core::{Real, check};
+use nalgebra::{DMatrixView, DMatrixViewMut};
+
+use crate::prox::indicator;
+use crate::{Error, Prox};
+
+/// The conjugate of a convex penalty: `f*(Y) = the largest <Y, X> - f(X)`.
+///
+/// Its operator is `M - step prox_f(M / step, 1 / step)`, by Moreau's identity, through one matrix
+/// of scratch space. The step must be above 0. Its value needs the penalty's [`Prox::dual`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Conjugate<P>(pub P);
+
+impl<T: Real, P: Prox<T>> Prox<T> for Conjugate<P> {
+    fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
+        let dual = self.0.dual(matrix)?.ok_or(Error::NoConjugate)?;
+        Ok(dual.value + indicator(T::one() - dual.scale, T::one()))
+    }
+
+    fn apply(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        check::positive("a conjugate's step", step)?;
+        self.0.prox_into(&(matrix / step), step.recip(), &mut out)?;
+        out.zip_apply(&matrix, |out, entry| *out = entry - step * *out);
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+use std::collections::HashSet;
+
+use lowrank_core::{Real, check};
+use lowrank_linalg::{length, row_lengths};
+use nalgebra::{DMatrixView, DMatrixViewMut};
+
+use crate::passes::map_columns;
+use crate::vector::shrinkage;
+use crate::{Dual, Error, L2Norm, Prox};
+
+/// Which entries vanish together. Papers use "l2,1" for rows or columns, so the choice is explicit.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Groups {
+    /// Each row is a group.
+    Rows,
+    /// Each column is a group.
+    Columns,
+    /// Within each column, each of these sets of rows is a group. A row in no set is not penalised.
+    Sets(Vec<Vec<usize>>),
+}
+
+/// The l2,1 norm, `f(X) = weight * (sum of the groups' lengths)`, which favours few groups.
+///
+/// Its operator scales each group `g` by `max(1 - step weight / |g|, 0)`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GroupNorm<T> {
+    weight: T,
+    groups: Groups,
+}
+
+impl<T: Real> GroupNorm<T> {
+    /// The sum of the lengths of `groups`, times a `weight` of at least 0.
+    pub fn new(weight: T, groups: Groups) -> Result<Self, Error> {
+        check::non_negative("the weight", weight)?;
+        let mut seen = HashSet::new();
+        let norm = Self { weight, groups };
+        let repeated = norm.listed_rows().find(|&row| !seen.insert(row));
+        repeated.map_or(Ok(norm), |row| Err(Error::Overlap(row)))
+    }
+
+    fn listed_rows(&self) -> impl Iterator<Item = usize> {
+        let sets = if let Groups::Sets(sets) = &self.groups { &sets[..] } else { &[] };
+        sets.iter().flatten().copied()
+    }
+
+    fn check(&self, matrix: DMatrixView<'_, T>) -> Result<(), Error> {
+        let last = self.listed_rows().max().unwrap_or(0);
+        Ok(check::parameter("a group's row", last as f64, "in the matrix", last < matrix.nrows())?)
+    }
+
+    fn lengths(&self, matrix: DMatrixView<'_, T>) -> Result<Vec<T>, Error> {
+        self.check(matrix)?;
+        let (columns, mut group) = (matrix.column_iter(), Vec::new());
+        Ok(match &self.groups {
+            Groups::Rows => row_lengths(matrix),
+            Groups::Columns => columns.map(|column| length(column.as_slice())).collect(),
+            Groups::Sets(sets) => (columns
+                .flat_map(|column| sets.iter().map(move |set| (column, set))))
+            .map(|(column, set)| set_length(column.as_slice(), set, &mut group))
+            .collect(),
+        })
+    }
+}
+
+#[inline(always)]
+fn set_length<T: Real>(column: &[T], set: &[usize], group: &mut Vec<T>) -> T {
+    group.clear();
+    group.extend(set.iter().map(|&row| column[row]));
+    length(group)
+}
+
+impl<T: Real> Prox<T> for GroupNorm<T> {
+    fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
+        Ok(self.weight * self.lengths(matrix)?.into_iter().sum())
+    }
+
+    fn apply(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.check(matrix)?;
+        let threshold = step * self.weight;
+        match &self.groups {
+            Groups::Columns => L2Norm::new(self.weight)?.apply(matrix, step, out),
+            Groups::Rows => {
+                let mut factors = row_lengths(matrix);
+                factors.iter_mut().for_each(|factor| *factor = shrinkage(*factor, threshold));
+                map_columns(
+                    matrix,
+                    out,
+                    #[inline(always)]
+                    |_, column, out| {
+                        let entries = out.iter_mut().zip(column).zip(&factors);
+                        entries.for_each(|((out, &x), &factor)| *out = x * factor);
+                    },
+                )
+            }
+            Groups::Sets(sets) => map_columns(matrix, out, |_, column, out| {
+                out.copy_from_slice(column);
+                let mut group = Vec::new();
+                for set in sets {
+                    let factor = shrinkage(set_length(column, set, &mut group), threshold);
+                    set.iter().for_each(|&row| out[row] *= factor);
+                }
+            }),
+        }
+    }
+
+    fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
+        let has_free_rows =
+            matches!(self.groups, Groups::Sets(_)) && self.listed_rows().count() < point.nrows();
+        let longest = self.lengths(point)?.into_iter().fold(T::zero(), T::max);
+        Ok(Dual::of_norm(self.weight, longest).filter(|_| !has_free_rows))
+    }
+}

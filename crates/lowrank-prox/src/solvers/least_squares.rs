@@ -1,0 +1,107 @@
+use std::sync::OnceLock;
+
+use lowrank_core::{Real, check};
+use lowrank_linalg::{
+    Svd, add_product, estimate_spectral_norm, leading_svd, product, product_into, scale_rows,
+    transposed,
+};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+
+use crate::{Dual, Error, Prox, Smooth};
+
+/// The loss `|A X - B|^2 / 2`, for a design `A` and targets `B`.
+///
+/// It is [`Smooth`], and also a [`Prox`]. For the operator it decomposes `A` once, after which any
+/// step costs a few products.
+#[derive(Debug, Clone)]
+pub struct LeastSquares<'a, T: Real> {
+    design: DMatrixView<'a, T>,
+    targets: DMatrixView<'a, T>,
+    /// `A = U S V'`, and `S U'B`.
+    #[allow(clippy::type_complexity, reason = "a pair, used once")]
+    factors: OnceLock<Result<(Svd<T>, DMatrix<T>), Error>>,
+}
+
+impl<'a, T: Real> LeastSquares<'a, T> {
+    /// Both matrices have a row for each equation.
+    pub fn new(
+        design: impl Into<DMatrixView<'a, T>>,
+        targets: impl Into<DMatrixView<'a, T>>,
+    ) -> Result<Self, Error> {
+        let (design, targets) = (design.into(), targets.into());
+        check::data("the design", design)?;
+        check::data("the targets", targets)?;
+        check::size("the targets' row count", design.nrows(), targets.nrows())?;
+        Ok(Self { design, targets, factors: OnceLock::new() })
+    }
+
+    /// Zeros in the shape of `X`: the usual start.
+    pub fn origin(&self) -> DMatrix<T> {
+        DMatrix::zeros(self.design.ncols(), self.targets.ncols())
+    }
+
+    fn check(&self, point: DMatrixView<'_, T>) -> Result<(), Error> {
+        Ok(check::shape("the point", (self.design.ncols(), self.targets.ncols()), point.shape())?)
+    }
+
+    /// `A X - B`.
+    fn misfit(&self, point: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
+        self.check(point)?;
+        Ok(product(self.design, point)? - self.targets)
+    }
+
+    fn decompose(&self) -> Result<(Svd<T>, DMatrix<T>), Error> {
+        let factors = leading_svd(self.design, usize::MAX)?;
+        let pull = product(transposed(&factors.left), self.targets)?;
+        let pull = scale_rows(pull, factors.values.as_slice());
+        Ok((factors, pull))
+    }
+}
+
+impl<T: Real> Smooth<T> for LeastSquares<'_, T> {
+    fn loss(&self, point: &DMatrix<T>) -> Result<T, Error> {
+        self.evaluate(point.as_view())
+    }
+
+    fn gradient_into(&self, point: &DMatrix<T>, out: &mut DMatrix<T>) -> Result<(), Error> {
+        Ok(product_into(out, transposed(self.design), &self.misfit(point.as_view())?)?)
+    }
+
+    fn curvature(&self) -> Result<T, Error> {
+        Ok((estimate_spectral_norm(self.design)? * T::of(1.02)).powi(2))
+    }
+
+    /// The dual objective at the residual, scaled to be feasible.
+    fn lower_bound(&self, point: &DMatrix<T>, penalty: &dyn Prox<T>) -> Result<Option<T>, Error> {
+        let residual = -self.misfit(point.as_view())?;
+        let dual = penalty.dual(product(transposed(self.design), &residual)?.as_view())?;
+        Ok(dual.map(|Dual { scale, value }| {
+            scale * (residual.dot(&self.targets) - scale * residual.norm_squared() / T::of(2.0))
+                - value
+        }))
+    }
+}
+
+impl<T: Real> Prox<T> for LeastSquares<'_, T> {
+    fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
+        Ok(self.misfit(matrix)?.norm_squared() / T::of(2.0))
+    }
+
+    /// `M + V step / (1 + step S^2) (S U'B - S^2 V'M)`.
+    fn apply(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.check(matrix)?;
+        check::finite("the matrix", matrix)?;
+        let (Svd { values, right, .. }, pull) =
+            self.factors.get_or_init(|| self.decompose()).as_ref().map_err(Clone::clone)?;
+        let squares = values.map(|value| value * value);
+        let downhill = pull - scale_rows(product(transposed(right), matrix)?, squares.as_slice());
+        let damping = squares.map(|square| step / (T::one() + step * square));
+        out.copy_from(&matrix);
+        Ok(add_product(out, T::one(), right, &scale_rows(downhill, damping.as_slice()))?)
+    }
+}
