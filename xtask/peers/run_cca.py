@@ -1,25 +1,62 @@
 """CCA by cca-zoo."""
 
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from cca_zoo.linear import RidgeCCA
-from numpy.typing import NDArray
+from cca_zoo.linear import MCCA, RidgeCCA
+from cca_zoo.nonparametric import KCCA
+from cca_zoo.sparse import PMDCCA
+from entrant import Array, Entrant, load
+from sklearn.metrics.pairwise import rbf_kernel
 
-NAME = f"cca-zoo {version('cca-zoo')}"
+
+def shrinkage(ridges: list[float]) -> list[float]:
+    """Its (1 - c) C + c I is a multiple of C + r I."""
+    return [ridge / (1 + ridge) for ridge in ridges]
 
 
-class Peer:
-    def __init__(self, folder: Path, components: str, ridge: str) -> None:
-        self.views = [np.load(folder / f"{name}.npy") for name in "xy"]
-        # Its (1 - c) C + c I is a multiple of C + r I.
-        ridges = [float(ridge) * view.var(axis=0, ddof=1).mean() for view in self.views]
-        self.model = RidgeCCA(int(components), shrinkage=[r / (1 + r) for r in ridges])
+def correlations(model: Any, views: list[Array]) -> Array:  # noqa: ANN401
+    """Each component's mean correlation over the pairs of views."""
+    pairs, scores = np.triu_indices(len(views), 1), np.transpose(model.transform(views), (2, 0, 1))
+    return np.array([np.corrcoef(own)[pairs].mean() for own in scores])
 
-    def run(self) -> None:
-        self.model.fit(self.views)
 
-    def answer(self) -> tuple[NDArray[np.float64], None]:
-        x, y = self.model.transform(self.views)
-        return np.array([np.corrcoef(u, v)[0, 1] for u, v in zip(x.T, y.T, strict=True)]), None
+def ridged(views: list[Array], components: int, ridge: float) -> RidgeCCA:
+    ridges = [ridge * view.var(axis=0, ddof=1).mean() for view in views]
+    return RidgeCCA(components, shrinkage=shrinkage(ridges))
+
+
+def search(views: list[Array], components: int) -> RidgeCCA:
+    folds = np.arange(len(views[0])) % 5
+
+    def score(ridge: float, fold: int) -> float:
+        training, held_out = ([view[rows] for view in views] for rows in (folds != fold, folds == fold))
+        return correlations(ridged(training, components, ridge).fit(training), held_out).mean()
+
+    best = max(10.0 ** np.arange(-4, 4), key=lambda ridge: sum(score(ridge, at) for at in range(5)))
+    return ridged(views, components, best).fit(views)
+
+
+def entrants(folder: Path, name: str, count: str, number: str) -> list[Entrant]:
+    views = [load(folder, path.stem).T for path in sorted(folder.glob("view*.npy"))]
+    components, samples = int(count), len(views[0])
+    if name == "search":
+        return [Entrant("cca-zoo", lambda: search(views, components), lambda found: correlations(found, views))]
+    if name == "kernel":
+        views = [(view - view.mean(0)) / np.sqrt(view.var(0).sum()) for view in views]
+        variances = [samples * (1 - rbf_kernel(view, gamma=0.5).mean()) / (samples - 1) for view in views]
+        ridges = shrinkage([float(number) * variance for variance in variances])
+        models = [KCCA(components, shrinkage=ridges, kernel="rbf", gamma=0.5)]
+    elif name == "sparse":
+        views = [(view - view.mean(0)) / view.std(0, ddof=1) for view in views]
+        bounds = [float(number) / np.sqrt(view.shape[1]) for view in views]
+        models = [PMDCCA(components, l1_bound=bounds, tol=1e-7, max_iter=10000, random_state=0)]
+    elif len(views) > 2:
+        models = [MCCA(components, pca=pca) for pca in (True, False)]
+    else:
+        models = [ridged(views, components, float(number))]
+    return [
+        Entrant("cca-zoo", lambda own=own: own.fit(views), lambda found: correlations(found, views))  # type: ignore[misc]
+        for own in models
+    ]

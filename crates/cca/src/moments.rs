@@ -1,15 +1,11 @@
 use std::ops::Range;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, gram, transposed};
+use lowrank_linalg::scatter;
 use nalgebra::{DMatrix, DMatrixView, DVector};
-use rayon::prelude::*;
 
 use crate::Error;
 use crate::views::checked_means;
-
-/// Samples that are centred at a time: few enough to stay in the cache.
-const BLOCK: usize = 768;
 
 /// The means and covariances of views, gathered batch by batch, for data that do not fit in memory.
 ///
@@ -28,29 +24,14 @@ impl<T: Real> Moments<T> {
     /// The moments of one batch: two or more views whose columns are the same samples.
     pub fn of<'a>(views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>) -> Result<Self, Error> {
         let views: Vec<_> = views.into_iter().map(Into::into).collect();
-        Ok(Self::about(&views, checked_means(&views)?))
+        Self::about(&views, checked_means(&views)?)
     }
 
-    /// One pass, without a centred copy.
-    pub(crate) fn about(views: &[DMatrixView<'_, T>], means: Vec<DVector<T>>) -> Self {
-        let (samples, order) = (views[0].ncols(), means.iter().map(DVector::len).sum());
-        let share = samples.div_ceil(rayon::current_num_threads()).max(BLOCK);
-        let scatter_from = |first: usize| {
-            let (end, mut block) = (samples.min(first + share), Vec::new());
-            let scatters = (first..end).step_by(BLOCK).map(|start| {
-                block.clear();
-                for sample in start..end.min(start + BLOCK) {
-                    for (&view, mean) in views.iter().zip(&means) {
-                        let pairs = column_of(view, sample).iter().zip(mean.as_slice());
-                        block.extend(pairs.map(|(&x, &m)| x - m));
-                    }
-                }
-                gram(transposed(DMatrixView::from_slice(&block, order, block.len() / order)))
-            });
-            scatters.sum::<DMatrix<T>>()
-        };
-        let sums: Vec<_> = (0..samples).into_par_iter().step_by(share).map(scatter_from).collect();
-        Self { samples, means, scatter: sums.into_iter().sum() }
+    pub(crate) fn about(
+        views: &[DMatrixView<'_, T>],
+        means: Vec<DVector<T>>,
+    ) -> Result<Self, Error> {
+        Ok(Self { samples: views[0].ncols(), scatter: scatter(views, &means)?, means })
     }
 
     /// Adds another batch of the same views.

@@ -47,7 +47,7 @@ impl Cca {
 
         // The quick way for many samples. It declines where squaring would lose digits.
         if views.iter().map(DMatrixView::nrows).sum::<usize>() < samples {
-            let moments = Moments::about(&views, means.clone());
+            let moments = Moments::about(&views, means.clone())?;
             let whiten =
                 |view| whiten::from_covariance(moments.covariance(view, view).as_view(), ridge);
             let maps: Result<Option<Vec<_>>, _> =

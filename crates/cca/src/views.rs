@@ -6,9 +6,6 @@ use nalgebra::{DMatrixView, DVector};
 
 use crate::Error;
 
-/// Samples that one thread averages.
-const TASK: usize = 1 << 13;
-
 pub(crate) fn name(view: usize) -> &'static str {
     ["X", "Y", "the third view", "the fourth view"].get(view).unwrap_or(&"a later view")
 }
@@ -24,7 +21,7 @@ pub(crate) fn checked_means<T: Real>(
             return Err(Error::UnequalLengths { view, expected, found: samples.ncols() });
         }
         check::not_empty(name(view), samples)?;
-        let mean = mean(samples)?;
+        let mean = column_mean(samples)?;
         // A bad entry reaches the mean, so good data need no pass of their own.
         if !check::all_finite(mean.as_slice()) {
             check::finite(name(view), samples)?;
@@ -33,15 +30,4 @@ pub(crate) fn checked_means<T: Real>(
         Ok(mean)
     };
     views.iter().enumerate().map(mean).collect()
-}
-
-fn mean<T: Real>(samples: DMatrixView<'_, T>) -> Result<DVector<T>, Error> {
-    let (count, half) = (samples.ncols(), samples.ncols() / 2);
-    if count <= TASK {
-        return Ok(column_mean(samples)?);
-    }
-    let (first, second) =
-        rayon::join(|| mean(samples.columns_range(..half)), || mean(samples.columns_range(half..)));
-    let first = first?;
-    Ok((second? - &first) * T::of((count - half) as f64 / count as f64) + first)
 }

@@ -23,8 +23,10 @@ pub enum Cause {
     Image(#[from] image::ImageError),
     #[error("is {found}, but {} is {expected}", other.display())]
     MixedSizes { found: Size, expected: Size, other: PathBuf },
-    #[error("has more than {0} pixels")]
-    TooManyPixels(usize),
+    #[error("is over the limit of {0} {1}")]
+    OverLimit(usize, &'static str),
+    #[error("holds one array, so its labels must come in an npy file of their own")]
+    NoLabels,
     #[error("holds no images")]
     NoImages,
     #[error("holds no folder of images: put each class's images in a folder of its own")]
@@ -51,6 +53,10 @@ pub enum Cause {
     NoNumbers,
     #[error("does not show which array holds the {wanted}. It has {found}")]
     AmbiguousArrays { wanted: &'static str, found: String },
+    #[error("holds no {wanted}. It has {found}")]
+    NoSuchArray { wanted: &'static str, found: String },
+    #[error("line {line}, column {column}: {found:?} marks a missing value")]
+    Missing { line: u64, column: usize, found: String },
     #[error("holds images as rows of {0} pixels, and does not show their height and width")]
     UnknownShape(usize),
     #[error("holds {pixels} pixel values, which is not {samples} images of {size}")]

@@ -112,6 +112,6 @@ fn size_of((width, height): (u32, u32)) -> Result<Size, Cause> {
     Size::new(height as usize, width as usize).ok_or(if width == 0 || height == 0 {
         Cause::malformed("an image", "it has no pixels")
     } else {
-        Cause::TooManyPixels(Size::MAX_PIXELS)
+        Cause::OverLimit(Size::MAX_PIXELS, "pixels")
     })
 }

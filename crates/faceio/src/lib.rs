@@ -31,7 +31,7 @@ pub use folder::{SkipReason, Skipped, list_images};
 pub use labels::Labels;
 pub use manifest::{Entry, read_manifest};
 pub use matrix::{MatrixFormat, read_matrix, write_matrix};
-pub use numbers::{Column, CsvOptions, Header};
+pub use numbers::{Column, Header, MatrixOptions};
 pub use read::{ReadOptions, Sizing, read_entries, read_set};
 pub use set::{ImageSet, Role, Sample};
 pub use size::Size;

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
-use crate::array::{Array, Order, Values, read_npy, write_npy};
+use crate::array::{Array, Order, Values, choose, read_arrays, write_npy};
 use crate::error::At;
 use crate::folder::extension;
 use crate::numbers::{dropped_columns, read_numbers};
 use crate::table::Table;
-use crate::{Cause, CsvOptions, Error, write_atomically};
+use crate::{Cause, Error, MatrixOptions, write_atomically};
 
 /// The formats of a matrix file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,10 +35,11 @@ impl MatrixFormat {
 }
 
 /// Reads a matrix. Each row of the file becomes a column.
-pub fn read_matrix(path: &Path, options: &CsvOptions) -> Result<DMatrix<f64>, Error> {
-    match MatrixFormat::of(path)? {
-        MatrixFormat::Npy => read_npy(path).and_then(|array| samples_of(array, options)),
-        MatrixFormat::Text(_) => Table::read(path).and_then(|table| read_numbers(&table, options)),
+pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<DMatrix<f64>, Error> {
+    match extension(path).as_str() {
+        "npy" | "npz" | "mat" => read_arrays(path).and_then(|arrays| samples_of(arrays, options)),
+        "csv" | "tsv" | "txt" => Table::read(path).and_then(|table| read_numbers(&table, options)),
+        _ => Err(Cause::UnknownKind("a name that ends in .npy, .npz, .mat, .csv, .tsv or .txt")),
     }
     .at(path)
 }
@@ -51,6 +53,19 @@ pub fn write_matrix(path: &Path, samples: &DMatrix<f64>) -> Result<(), Error> {
     })
 }
 
+/// Gathers samples from values that run feature by feature, a few at a time to stay in the cache.
+fn from_features(values: &[f64], width: usize, count: usize) -> DMatrix<f64> {
+    const BLOCK: usize = 32;
+    let mut samples = vec![0.0; values.len()];
+    samples.par_chunks_mut(BLOCK * width).enumerate().for_each(|(block, out)| {
+        for (feature, values) in values.chunks_exact(count).enumerate() {
+            let places = out[feature..].iter_mut().step_by(width);
+            places.zip(&values[block * BLOCK..]).for_each(|(out, &value)| *out = value);
+        }
+    });
+    DMatrix::from_vec(width, count, samples)
+}
+
 fn write_text(out: &mut dyn Write, samples: &DMatrix<f64>, delimiter: char) -> io::Result<()> {
     for sample in samples.as_slice().chunks_exact(samples.nrows().max(1)) {
         for (position, value) in (1..).zip(sample) {
@@ -60,21 +75,35 @@ fn write_text(out: &mut dyn Write, samples: &DMatrix<f64>, delimiter: char) -> i
     Ok(())
 }
 
-fn samples_of(array: Array, options: &CsvOptions) -> Result<DMatrix<f64>, Cause> {
+fn samples_of(mut arrays: Vec<Array>, options: &MatrixOptions) -> Result<DMatrix<f64>, Cause> {
+    // Labels and settings are often saved beside the one real matrix.
+    let is_matrix = |array: &Array| array.has_numbers() && array.vector_length().is_none();
+    let fits = if options.array.is_none() && arrays.iter().any(is_matrix) {
+        is_matrix
+    } else {
+        Array::has_numbers
+    };
+    let array =
+        arrays.swap_remove(choose(&arrays, "real matrix", options.array.as_deref(), fits, &[])?);
     let (count, width) = match array.shape[..] {
         [count] => (count, 1),
         [count, width] => (count, width),
-        _ => return Err(Cause::Unsupported(format!("has {} axes, not 2", array.shape.len()))),
+        _ => {
+            return Err(Cause::Unsupported(format!(
+                "{array} has {} axes, not 2",
+                array.shape.len()
+            )));
+        }
     };
     let samples = match (array.values, array.order) {
-        (Values::Numbers(all), _) if all.is_empty() => return Err(Cause::NoNumbers),
         (Values::Numbers(all), Order::RowMajor) => DMatrix::from_vec(width, count, all),
-        (Values::Numbers(all), Order::ColumnMajor) => DMatrix::from_row_slice(width, count, &all),
-        (Values::Text(_), _) => return Err(Cause::NoNumbers),
+        (Values::Numbers(all), Order::ColumnMajor) => from_features(&all, width, count),
+        _ => return Err(Cause::NoNumbers),
     };
     let dropped = dropped_columns(&options.drop, width, &[])?;
     let samples = if dropped.is_empty() { samples } else { samples.remove_rows_at(&dropped) };
-    match samples.as_slice().iter().position(|value| !value.is_finite()) {
+    let is_bad = |value: &f64| value.is_infinite() || (value.is_nan() && !options.allows_missing);
+    match samples.as_slice().iter().position(is_bad) {
         None => Ok(samples),
         Some(at) => {
             let mut kept = (0..width).filter(|column| !dropped.contains(column));

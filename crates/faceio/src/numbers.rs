@@ -5,9 +5,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use crate::Cause;
-use crate::table::{Row, Table};
+use crate::table::{Piece, Row, Table};
 
 /// How programs write a missing value, in lower case. Such a cell is never a name.
 const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "nan", "null", "?", "-"];
@@ -52,14 +53,18 @@ impl fmt::Display for Column {
 
 /// How to read a matrix file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct CsvOptions {
+pub struct MatrixOptions {
     /// Whether a text file's first row names the columns.
     pub header: Header,
     /// Columns to leave out, such as labels. `first` and `last` serve as names.
     pub drop: Vec<Column>,
+    /// The array of a MAT or npz file, where several could be meant.
+    pub array: Option<String>,
+    /// Whether an empty cell, `NA` and the like become NaN. Otherwise they are an error.
+    pub allows_missing: bool,
 }
 
-pub(crate) fn read_numbers(table: &Table, options: &CsvOptions) -> Result<DMatrix<f64>, Cause> {
+pub(crate) fn read_numbers(table: &Table, options: &MatrixOptions) -> Result<DMatrix<f64>, Cause> {
     let width = table.usual_width();
     let is_title = |row: &Row| row.width() == 1 && width > 2 && row.cells().any(is_word);
     let mut rows = table.rows().skip_while(|row| row.as_ref().is_ok_and(is_title)).peekable();
@@ -95,8 +100,46 @@ pub(crate) fn read_numbers(table: &Table, options: &CsvOptions) -> Result<DMatri
     }
     let kept: Vec<bool> = (0..width).map(|column| !dropped.contains(&column)).collect();
 
-    let (mut numbers, mut count) = (Vec::new(), 0);
-    let mut marks = DecimalMarks::between(table.delimiter);
+    let first = rows.next().ok_or(Cause::NoNumbers)??;
+    let read = |piece| match read_plain(piece, table.delimiter, &kept) {
+        Some(plain) => Ok(plain),
+        None => read_rows(table.rows_of(piece), &kept, options.allows_missing),
+    };
+    let pieces: Vec<_> = table.pieces_from(&first).into_par_iter().map(read).collect();
+    let (pieces, marks): (Vec<_>, Vec<_>) = pieces.into_iter().collect::<Result<_, _>>()?;
+    marks.into_iter().fold(DecimalMarks::between(table.delimiter), DecimalMarks::then).check()?;
+    let (numbers, length) = (joined(pieces), kept.iter().filter(|&&kept| kept).count());
+    if numbers.is_empty() {
+        return Err(Cause::NoNumbers);
+    }
+    Ok(DMatrix::from_vec(length, numbers.len() / length, numbers))
+}
+
+/// Full rows of bare numbers, as programs write large files, at several times the general speed.
+fn read_plain(piece: Piece<'_>, delimiter: u8, kept: &[bool]) -> Option<(Vec<f64>, DecimalMarks)> {
+    let (mut rest, mut numbers) = (piece.text.as_bytes(), Vec::with_capacity(piece.text.len() / 6));
+    while !rest.is_empty() {
+        for (column, &is_kept) in (1..).zip(kept) {
+            let (number, length) =
+                fast_float2::parse_partial::<f64, _>(rest).ok().filter(|n| n.0.is_finite())?;
+            numbers.extend(is_kept.then_some(number));
+            rest = match (&rest[length..], column == kept.len()) {
+                ([next, after @ ..], false) if *next == delimiter => after,
+                ([b'\n', after @ ..] | [b'\r', b'\n', after @ ..] | after @ [], true) => after,
+                _ => return None,
+            };
+        }
+    }
+    let first_point = piece.text.contains('.').then_some(piece.line);
+    Some((numbers, DecimalMarks { first_point, ..DecimalMarks::default() }))
+}
+
+fn read_rows(
+    rows: impl Iterator<Item = Result<Row, Cause>>,
+    kept: &[bool],
+    allows_missing: bool,
+) -> Result<(Vec<f64>, DecimalMarks), Cause> {
+    let (mut numbers, mut marks, width) = (Vec::new(), DecimalMarks::default(), kept.len());
     for row in rows {
         let row = row?;
         if row.cells().len() < width || row.width() > width {
@@ -104,16 +147,31 @@ pub(crate) fn read_numbers(table: &Table, options: &CsvOptions) -> Result<DMatri
         }
         for (column, cell) in row.cells().take(width).enumerate().filter(|&(at, _)| kept[at]) {
             let (line, column) = (row.line, column + 1);
-            let not_a_number = || Cause::NotANumber { line, column, found: cell.into() };
-            numbers.push(marks.parse(cell, line).ok_or_else(not_a_number)?);
+            numbers.push(match marks.parse(cell, line) {
+                Some(number) => number,
+                None if !is_missing(cell) => {
+                    return Err(Cause::NotANumber { line, column, found: cell.into() });
+                }
+                None if allows_missing => f64::NAN,
+                None => return Err(Cause::Missing { line, column, found: cell.into() }),
+            });
         }
-        count += 1;
     }
-    marks.check()?;
-    if numbers.is_empty() {
-        return Err(Cause::NoNumbers);
-    }
-    Ok(DMatrix::from_vec(numbers.len() / count, count, numbers))
+    Ok((numbers, marks))
+}
+
+/// `concat`, with the threads sharing the cost of fresh memory.
+fn joined(pieces: Vec<Vec<f64>>) -> Vec<f64> {
+    let mut all = vec![0.0; pieces.iter().map(Vec::len).sum()];
+    let mut rest = all.as_mut_slice();
+    let places: Vec<_> =
+        pieces.iter().filter_map(|piece| rest.split_off_mut(..piece.len())).collect();
+    places.into_par_iter().zip(pieces).for_each(|(place, piece)| place.copy_from_slice(&piece));
+    all
+}
+
+fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
 pub(crate) fn dropped_columns(
@@ -136,7 +194,7 @@ pub(crate) fn dropped_columns(
 }
 
 fn is_word(cell: &str) -> bool {
-    !MISSING.contains(&cell.to_lowercase().as_str())
+    !is_missing(cell)
         && cell.replace(',', ".").parse::<f64>().is_err()
         && cell.chars().any(char::is_alphabetic)
 }
@@ -179,6 +237,14 @@ impl DecimalMarks {
             }
         };
         number.is_finite().then_some(number)
+    }
+
+    fn then(self, later: Self) -> Self {
+        Self {
+            comma_is_certain: self.comma_is_certain || later.comma_is_certain,
+            first_comma: self.first_comma.or(later.first_comma),
+            first_point: self.first_point.or(later.first_point),
+        }
     }
 
     fn check(&self) -> Result<(), Cause> {

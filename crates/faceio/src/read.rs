@@ -32,7 +32,7 @@ pub struct ReadOptions {
     pub sizing: Sizing,
     /// The array of a MAT or npz file that holds the images, where several could.
     pub images: Option<String>,
-    /// The array that holds the labels, where several could.
+    /// The array that holds the labels, where several could. For an npy file, the labels' own file.
     pub labels: Option<String>,
     /// The size of images that are stored as rows of pixels, unless they are square.
     pub shape: Option<Size>,
@@ -45,15 +45,21 @@ pub fn read_set(path: &Path, options: &ReadOptions) -> Result<(ImageSet, Vec<Ski
         return read_folder(path, options);
     }
     let arrays = match extension(path).as_str() {
-        "mat" => array::read_mat(path),
-        "npz" => array::read_npz(path),
+        "mat" | "npz" => array::read_arrays(path),
+        "npy" => {
+            let labels =
+                options.labels.as_deref().map(Path::new).ok_or(Cause::NoLabels).at(path)?;
+            let mut arrays = array::read_arrays(labels).at(labels)?;
+            arrays.iter_mut().for_each(|array| array.name = labels.to_string_lossy().into());
+            array::read_arrays(path).map(|images| images.into_iter().chain(arrays).collect())
+        }
         "csv" | "tsv" | "txt" => {
             let entries = read_manifest(path)?;
             return Ok((read_entries(path, entries, options.sizing)?, Vec::new()));
         }
-        _ => {
-            Err(Cause::UnknownKind("a folder of classes, a manifest in CSV, or a MAT or npz file"))
-        }
+        _ => Err(Cause::UnknownKind(
+            "a folder of classes, a manifest in CSV, or a MAT or NumPy file",
+        )),
     };
     let set = arrays.and_then(|arrays| stack::image_set(&arrays, options)).at(path)?;
     let size = match options.sizing {

@@ -8,20 +8,39 @@ use crate::Cause;
 
 /// The rows that decide the delimiter and the width.
 const SAMPLED_ROWS: usize = 64;
+/// The bytes that one thread reads at a time.
+const PIECE: usize = 1 << 19;
 
 pub(crate) struct Table {
     text: String,
     pub delimiter: u8,
 }
 
+/// Some whole rows of the text.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece<'a> {
+    pub text: &'a str,
+    start: usize,
+    pub line: u64,
+}
+
 pub(crate) struct Row {
     pub line: u64,
+    start: usize,
     record: StringRecord,
 }
 
 impl Row {
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
-        let cell = |at| self.record[at].trim();
+        let cell = |at| {
+            let cell: &str = &self.record[at];
+            let is_tight = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+            if is_tight(cell.as_bytes().first()) && is_tight(cell.as_bytes().last()) {
+                cell
+            } else {
+                cell.trim()
+            }
+        };
         (0..self.record.len()).map(cell)
     }
 
@@ -53,7 +72,31 @@ impl Table {
 
     /// The rows that are not blank.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row, Cause>> {
-        self.rows_split_by(self.delimiter)
+        self.rows_of(self.whole())
+    }
+
+    pub fn rows_of(&self, piece: Piece<'_>) -> impl Iterator<Item = Result<Row, Cause>> {
+        piece.rows_split_by(self.delimiter)
+    }
+
+    /// The text from `first` on, cut at the ends of lines. A quoted cell may hold such an end, so a
+    /// piece with an odd number of quotes takes all the rest.
+    pub fn pieces_from(&self, first: &Row) -> Vec<Piece<'_>> {
+        let (mut start, mut line, mut pieces) = (first.start, first.line, Vec::new());
+        let count = |text: &[u8], wanted: u8| memchr::memchr_iter(wanted, text).count();
+        while start < self.text.len() {
+            let rest = &self.text.as_bytes()[start..];
+            let end =
+                rest.iter().skip(PIECE).position(|&byte| byte == b'\n').map(|at| PIECE + at + 1);
+            let end = end.filter(|&end| count(&rest[..end], b'"') % 2 == 0).unwrap_or(rest.len());
+            pieces.push(Piece { text: &self.text[start..start + end], start, line });
+            (start, line) = (start + end, line + count(&rest[..end], b'\n') as u64);
+        }
+        pieces
+    }
+
+    fn whole(&self) -> Piece<'_> {
+        Piece { text: &self.text, start: 0, line: 1 }
     }
 
     /// The width that most of the first rows have, or the larger in a tie.
@@ -65,29 +108,36 @@ impl Table {
     }
 
     fn is_split_by(&self, delimiter: u8) -> bool {
-        let rows = self.rows_split_by(delimiter).take(SAMPLED_ROWS).flatten();
+        let rows = self.whole().rows_split_by(delimiter).take(SAMPLED_ROWS).flatten();
         let split: Vec<bool> = rows.map(|row| row.width() > 1).collect();
         2 * split.iter().filter(|&&split| split).count() > split.len()
     }
+}
 
-    fn rows_split_by(&self, delimiter: u8) -> impl Iterator<Item = Result<Row, Cause>> {
+impl Piece<'_> {
+    fn rows_split_by(self, delimiter: u8) -> impl Iterator<Item = Result<Row, Cause>> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true);
         let rows = builder.from_reader(self.text.as_bytes()).into_records().map(move |record| {
             let mut record = record.map_err(|error| Cause::malformed("CSV", error))?;
-            let line = record.position().map_or(0, |position| self.line_of(position));
+            let (start, line) =
+                record.position().map_or((0, 0), |position| self.place_of(position));
             if delimiter == b' ' {
                 record = record.iter().filter(|cell| !cell.is_empty()).collect();
             }
-            Ok(Row { line, record })
+            Ok(Row { line, start, record })
         });
         rows.filter(|row| !matches!(row, Ok(row) if row.width() == 0))
     }
 
     /// The reader's position lies before the line ends that it skips on its way to a record.
-    fn line_of(&self, position: &csv::Position) -> u64 {
+    fn place_of(&self, position: &csv::Position) -> (usize, u64) {
         let ahead = self.text.as_bytes()[position.byte() as usize..].iter();
         let skipped = ahead.take_while(|byte| matches!(byte, b'\r' | b'\n'));
-        position.line() + skipped.filter(|&&byte| byte == b'\n').count() as u64
+        let start = self.start + position.byte() as usize + skipped.clone().count();
+        (
+            start,
+            self.line + position.line() - 1 + skipped.filter(|&&byte| byte == b'\n').count() as u64,
+        )
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use faceio::{
-    CsvOptions, Image, ReadOptions, Role, SkipReason, read_manifest, read_matrix, read_set,
+    Image, MatrixOptions, ReadOptions, Role, SkipReason, read_manifest, read_matrix, read_set,
     write_matrix,
 };
 use nalgebra::DMatrix;
@@ -21,7 +21,7 @@ fn folder_with(files: &[(&str, &[u8])]) -> std::io::Result<TempDir> {
 
 fn matrix_in(text: &str) -> Result<DMatrix<f64>, String> {
     let folder = folder_with(&[("m.csv", text.as_bytes())]).map_err(|error| error.to_string())?;
-    read_matrix(&folder.path().join("m.csv"), &CsvOptions::default())
+    read_matrix(&folder.path().join("m.csv"), &MatrixOptions::default())
         .map_err(|error| error.to_string())
 }
 
@@ -86,7 +86,7 @@ fn a_written_matrix_keeps_every_digit() {
     let folder = TempDir::new().unwrap();
     for path in ["m.npy", "m.csv", "m.tsv"].map(|name| folder.path().join(name)) {
         write_matrix(&path, &matrix).unwrap();
-        assert_eq!(read_matrix(&path, &CsvOptions::default()).unwrap(), matrix);
+        assert_eq!(read_matrix(&path, &MatrixOptions::default()).unwrap(), matrix);
     }
 }
 

@@ -3,7 +3,7 @@
 use lowrank_core::{Real, check};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
-use crate::{Error, add_scaled, frobenius_norm};
+use crate::{Error, column_of, frobenius_norm, zeros};
 
 /// `A diag(factors)`. Columns beyond the last factor stay as they are.
 pub fn scale_columns<T: Real>(
@@ -35,25 +35,6 @@ pub fn unit_columns<T: Real>(mut matrix: DMatrix<T>) -> DMatrix<T> {
     matrix
 }
 
-/// The mean of the columns. A constant row has exactly its value as its mean.
-pub fn column_mean<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
-) -> Result<DVector<T>, Error> {
-    let matrix = matrix.into();
-    check::not_empty("the matrix", matrix)?;
-    // Summing departures from the first column loses no digits to a large offset.
-    let first = matrix.column(0);
-    let mut sums = vec![0.0; matrix.nrows()];
-    for column in matrix.column_iter() {
-        for ((sum, &entry), &origin) in sums.iter_mut().zip(column.as_slice()).zip(first.as_slice())
-        {
-            *sum += (entry - origin).as_f64();
-        }
-    }
-    let count = matrix.ncols() as f64;
-    Ok(DVector::from_fn(matrix.nrows(), |row, _| first[row] + T::of(sums[row] / count)))
-}
-
 /// Subtracts `mean` from each column.
 pub fn centred<'a, T: Real>(
     matrix: impl Into<DMatrixView<'a, T>>,
@@ -61,9 +42,10 @@ pub fn centred<'a, T: Real>(
 ) -> Result<DMatrix<T>, Error> {
     let matrix = matrix.into();
     check::size("the length of a sample", mean.len(), matrix.nrows())?;
-    let mut out = join_columns(&[matrix])?;
-    for column in columns_mut(&mut out) {
-        add_scaled(column, -T::one(), mean.as_slice());
+    let mut out = zeros(matrix.nrows(), matrix.ncols());
+    for (at, column) in columns_mut(&mut out).enumerate() {
+        let entries = column.iter_mut().zip(column_of(matrix, at)).zip(mean.as_slice());
+        entries.for_each(|((out, &entry), &mean)| *out = entry - mean);
     }
     Ok(out)
 }

@@ -22,13 +22,14 @@ mod partial;
 mod polar;
 mod product;
 mod projection;
+mod scatter;
 mod slices;
 mod span;
 mod spectrum;
 mod sums;
 mod zeros;
 
-pub use columns::{centred, column_mean, join_columns, scale_columns, scale_rows, unit_columns};
+pub use columns::{centred, join_columns, scale_columns, scale_rows, unit_columns};
 pub use decompose::{
     Eigen, Qr, Svd, cholesky, eigh, invert_lower, invert_positive_definite, qr, qr_triangle, svd,
 };
@@ -38,6 +39,7 @@ pub use partial::{estimate_spectral_norm, random_basis};
 pub use polar::polar;
 pub use product::{add_product, gram, product, product_into};
 pub use projection::Projection;
+pub use scatter::{column_mean, scatter};
 pub use slices::{
     add_scaled, clip, column_of, dot, dot_columns, fold_lanes, frobenius_norm, larger,
     largest_entry, largest_size, length, row_lengths, soft_threshold, sum_of_sizes, vectorised,

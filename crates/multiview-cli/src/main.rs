@@ -9,7 +9,8 @@ mod progress;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::output::Answer;
 
@@ -21,7 +22,8 @@ Examples:
   multiview predict faces.model new.jpg --far 1%
   multiview enroll faces.model more-faces
   multiview rpca frames --low-rank background --sparse foreground
-  multiview cca x.csv y.csv --components 3";
+  multiview rpca ratings.csv --missing --outliers none --noise 0.5 --low-rank filled.csv
+  multiview cca x.csv y.csv --components 3 --p-values";
 
 /// Recognises cropped faces and textures, and decomposes matrices.
 #[derive(Parser)]
@@ -49,10 +51,12 @@ enum Command {
     Enroll(images::Enroll),
     /// Split a matrix or a video's frames into a low-rank part and a sparse part
     Rpca(matrices::Decompose),
-    /// Find the canonical correlations of two matrices
+    /// Find the canonical correlations of two or more matrices
     Cca(matrices::Correlate),
     /// Run CSLRJSR beside PCA on synthetic faces, and draw them
     Demo(demo::Demo),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 impl Command {
@@ -67,6 +71,12 @@ impl Command {
             Self::Rpca(command) => command.run(),
             Self::Cca(command) => command.run(),
             Self::Demo(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "multiview", &mut script);
+                let text = String::from_utf8(script)?.replace('\t', "    ");
+                Ok(Answer { json: text.as_str().into(), text })
+            }
         }
     }
 }

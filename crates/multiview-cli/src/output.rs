@@ -41,6 +41,9 @@ pub fn complain(error: &anyhow::Error) {
     let file_error = error.downcast_ref::<faceio::Error>();
     let remedy = match file_error.map(|error| &error.cause) {
         Some(Cause::AmbiguousHeader { .. }) => ". Say which with --header or --no-header",
+        Some(Cause::AmbiguousArrays { wanted: "real matrix", .. }) => ". Name it with --array",
+        Some(Cause::NoLabels) => ". Give that with --labels",
+        Some(Cause::Missing { .. }) => ". Fill it in, or let `rpca --missing` do so",
         Some(Cause::AmbiguousArrays { .. }) => ". Name them with --images and --labels",
         Some(Cause::UnknownShape(_)) => ". Give it with --shape HxW",
         Some(Cause::NotANumber { .. }) => ". Mend the cell, or use --header or --drop-column",

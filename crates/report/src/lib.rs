@@ -2,10 +2,12 @@
 
 mod page;
 mod plot;
+mod ratios;
 mod table;
 
 pub use page::{Evaluation, Mistake, Page};
 pub use plot::Plot;
+pub use ratios::Ratios;
 pub use table::{Table, printable};
 
 /// Why a result could not be drawn.

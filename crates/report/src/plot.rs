@@ -3,9 +3,9 @@ use plotters::prelude::*;
 use crate::{Error, printable};
 
 const SIZE: (u32, u32) = (720, 400);
-const FONT: (&str, u32) = ("sans-serif", 16);
+pub(crate) const FONT: (&str, u32) = ("sans-serif", 16);
 /// Okabe and Ito's colours, which suit colour-blind readers.
-const COLOURS: [RGBColor; 7] = [
+pub(crate) const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),

@@ -20,8 +20,8 @@ const SMALLEST_REFERENCE: f64 = 1e-3;
 const OVERSHOOT: f64 = 0.3;
 /// The growth while hidden entries move by more than the gap. A faster one would freeze them.
 const WAITING_GROWTH: f64 = 1.02;
-/// Entries that one thread updates at a time.
-const TASK: usize = 1 << 15;
+/// Entries that one thread updates at a time. Fewer take less time than waking it.
+const TASK: usize = 1 << 16;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -163,19 +163,20 @@ impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
         let tasks = (self.target.as_mut_slice().par_chunks_mut(task))
             .zip(self.remainder.as_mut_slice().par_chunks_mut(task))
             .zip(self.low_rank.as_slice().par_chunks(task));
-        let sums = tasks.enumerate().map(|(index, ((targets, remainders), low_rank))| {
-            let (mut scratch, mut other) = (vec![T::zero(); rows], vec![T::zero(); rows]);
-            let columns = targets.chunks_exact_mut(rows).zip(remainders.chunks_exact_mut(rows));
-            let columns = (index * task / rows..).zip(columns.zip(low_rank.chunks_exact(rows)));
-            let of_column = |(at, ((m, e), l)): (usize, ((&mut [T], &mut [T]), &[T]))| {
-                let x = (column_of(data.values(), at), data.observed(at));
-                vectorised(
-                    #[inline(always)]
-                    || update.apply(x, l, [m, e, &mut scratch, &mut other]),
-                )
-            };
-            columns.map(of_column).sum()
-        });
+        let sums =
+            tasks.enumerate().with_min_len(2).map(|(index, ((targets, remainders), low_rank))| {
+                let (mut scratch, mut other) = (vec![T::zero(); rows], vec![T::zero(); rows]);
+                let columns = targets.chunks_exact_mut(rows).zip(remainders.chunks_exact_mut(rows));
+                let columns = (index * task / rows..).zip(columns.zip(low_rank.chunks_exact(rows)));
+                let of_column = |(at, ((m, e), l)): (usize, ((&mut [T], &mut [T]), &[T]))| {
+                    let x = (column_of(data.values(), at), data.observed(at));
+                    vectorised(
+                        #[inline(always)]
+                        || update.apply(x, l, [m, e, &mut scratch, &mut other]),
+                    )
+                };
+                columns.map(of_column).sum()
+            });
         // Added in order, so that the threads' timing cannot change the rounding.
         sums.collect::<Vec<Squares>>().into_iter().sum()
     }

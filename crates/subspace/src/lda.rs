@@ -1,8 +1,9 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{centred, column_mean, leading_svd, product, scale_columns, unit_columns};
+use lowrank_linalg::{centred, leading_svd, product, scale_columns, transposed, unit_columns};
 use nalgebra::DMatrixView;
 
 use crate::classes::Classes;
+use crate::pca::principal_axes;
 use crate::{Error, Projection};
 
 /// Directions that separate the classes less than this are dropped.
@@ -25,26 +26,22 @@ impl Lda {
         labels: &[usize],
     ) -> Result<Projection<T>, Error> {
         let samples = samples.into();
-        check::data("the samples", samples)?;
+        check::not_empty("the samples", samples)?;
         check::count("the number of principal directions", self.principal.unwrap_or(1))?;
         let classes = Classes::new(labels, samples.ncols())?.several_with_repeats()?;
         let room = samples.ncols() - classes.count();
-        let mean = column_mean(samples)?;
-        let span =
-            leading_svd(&centred(samples, &mean)?, self.principal.unwrap_or(room).min(room))?;
-        if span.values.is_empty() {
-            return Err(Error::NoVariance(samples.ncols()));
-        }
-        // In these coordinates St is the identity, and Sb is the Gram matrix of the weighted means.
+        let (axes, values) = principal_axes(samples, self.principal.unwrap_or(room).min(room))?;
+        let whitening = scale_columns(axes.basis, values.iter().map(|value| value.recip()));
+        // Where the total scatter is the identity, the best directions span the class means.
         let roots = classes.sizes().iter().map(|&size| T::of(size as f64).sqrt());
-        let means = scale_columns(classes.means(span.right.transpose().as_view()), roots);
+        let means = scale_columns(centred(&classes.means(samples), &axes.mean)?, roots);
+        let means = product(transposed(&whitening), &means)?;
         let between = leading_svd(&means, classes.count() - 1)?;
         let kept = between.values.iter().take_while(|&&value| value >= T::of(WEAKEST)).count();
         if kept == 0 {
             return Err(Error::SameMeans);
         }
-        let whitening = scale_columns(span.left, span.values.iter().map(|value| value.recip()));
         let basis = unit_columns(product(&whitening, between.left.columns(0, kept))?);
-        Ok(Projection { mean, basis })
+        Ok(Projection { mean: axes.mean, basis })
     }
 }

@@ -1,6 +1,6 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{Svd, centred, column_mean, leading_svd, scale_columns};
-use nalgebra::{DMatrixView, DVector};
+use lowrank_linalg::{centred, column_mean, eigh, leading_svd, scale_columns, scatter};
+use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::{Error, Projection};
 
@@ -37,13 +37,48 @@ impl Pca {
         samples: DMatrixView<'_, T>,
     ) -> Result<(Projection<T>, DVector<T>), Error> {
         check::count("the number of dimensions", self.dims)?;
-        check::data("the samples", samples)?;
-        let mean = column_mean(samples)?;
-        let dims = self.dims.min(samples.ncols() - 1);
-        let Svd { left: basis, values, .. } = leading_svd(&centred(samples, &mean)?, dims)?;
-        if basis.is_empty() {
-            return Err(Error::NoVariance(samples.ncols()));
-        }
-        Ok((Projection { mean, basis }, values / T::of((samples.ncols() - 1) as f64).sqrt()))
+        let (axes, values) = principal_axes(samples, self.dims)?;
+        Ok((axes, values / T::of((samples.ncols() - 1) as f64).sqrt()))
     }
+}
+
+/// At most `dims` leading directions of the centred samples, with their singular values.
+pub(crate) fn principal_axes<T: Real>(
+    samples: DMatrixView<'_, T>,
+    dims: usize,
+) -> Result<(Projection<T>, DVector<T>), Error> {
+    check::not_empty("the samples", samples)?;
+    let (mean, dims) = (column_mean(samples)?, dims.min(samples.ncols() - 1).min(samples.nrows()));
+    if !check::all_finite(mean.as_slice()) {
+        check::finite("the samples", samples)?;
+    }
+    let (basis, values) = match by_scatter(samples, &mean, dims)? {
+        Some(axes) => axes,
+        None => {
+            leading_svd(&centred(samples, &mean)?, dims).map(|found| (found.left, found.values))?
+        }
+    };
+    if basis.is_empty() {
+        return Err(Error::NoVariance(samples.ncols()));
+    }
+    Ok((Projection { mean, basis }, values))
+}
+
+/// The quick way for many samples. It declines where squaring would lose half the digits.
+#[allow(clippy::type_complexity, reason = "a pair, used once")]
+fn by_scatter<T: Real>(
+    samples: DMatrixView<'_, T>,
+    mean: &DVector<T>,
+    dims: usize,
+) -> Result<Option<(DMatrix<T>, DVector<T>)>, Error> {
+    if samples.ncols() <= samples.nrows() {
+        return Ok(None);
+    }
+    let Ok(eigen) = eigh(&scatter(&[samples], std::slice::from_ref(mean))?) else {
+        return Ok(None);
+    };
+    let reliable = (eigen.values[0] * T::EPSILON.sqrt()).max(T::MIN_POSITIVE.sqrt());
+    let values = eigen.values.rows(0, dims);
+    let is_sound = values.iter().all(|&value| value > reliable);
+    Ok(is_sound.then(|| (eigen.vectors.columns(0, dims).into_owned(), values.map(T::sqrt))))
 }

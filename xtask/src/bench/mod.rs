@@ -1,36 +1,50 @@
 //! `cargo xtask bench`.
 
 mod cca;
+mod codes;
 mod cslrjsr;
+mod files;
+mod page;
 mod peer;
+mod prox;
 mod race;
 mod recognise;
 mod rpca;
+mod subspace;
 mod synthetic;
+mod timing;
 
-use anyhow::{Context, Result, ensure};
-use report::Table;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use self::race::{Finish, QUICK_SECONDS, SLOW_SECONDS, Track};
+use self::race::{Finish, Track};
 use crate::output;
 
-struct Row {
-    name: &'static str,
-    work: &'static str,
-    race: fn(&Track<'_>) -> Result<Finish>,
-}
+/// Its name, what it does in words, and its race.
+struct Row(&'static str, &'static str, fn(&Track<'_>) -> Result<Finish>);
 
-const FAMILIES: &[&[Row]] = &[cslrjsr::ROWS, rpca::ROWS, cca::ROWS, recognise::ROWS];
+const FAMILIES: &[&[Row]] = &[
+    prox::ROWS,
+    codes::ROWS,
+    rpca::ROWS,
+    cca::ROWS,
+    subspace::ROWS,
+    cslrjsr::ROWS,
+    files::ROWS,
+    recognise::ROWS,
+];
 
 #[derive(clap::Args)]
 pub struct Bench {
     /// Only these rows, separated by commas. `rpca` stands for all of `rpca-*`
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Run a row only once if its peer takes over a minute
+    /// Run a row only once if its peer takes over 4 s
     #[arg(long)]
     quick: bool,
+    /// Any seed but 0 draws other data, and changes each size by up to a third
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
     /// Print an array of {name, peer, ratio}
     #[arg(long)]
     json: bool,
@@ -39,21 +53,34 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Result<()> {
         let (rows, python) = (self.rows()?, peer::install()?);
-        let mut finishes = Vec::new();
-        for row in rows {
-            eprintln!("{}: {}", row.name, row.work);
+        let (mut finishes, mut failures) = (Vec::new(), Vec::new());
+        for row @ Row(name, _, race) in rows {
             let folder = tempfile::tempdir_in(output::scratch("bench")?)?;
-            let track =
-                Track { python: &python, folder: folder.path().into(), is_quick: self.quick };
-            let finish = (row.race)(&track).with_context(|| format!("the row {}", row.name))?;
-            let Finish { ours, theirs, agreement, .. } = &finish;
-            eprintln!("  {:.1}x: {ours} s against {theirs} s. {agreement}", finish.ratio());
-            finishes.push((row, finish));
+            let Self { quick: is_quick, seed, .. } = self;
+            match race(&Track { python: &python, folder: folder.path().into(), is_quick, seed }) {
+                Ok(finish) => {
+                    let (ratio, Finish { ours, theirs, thread_gain, agreement, .. }) =
+                        (finish.ratio(), &finish);
+                    eprintln!(
+                        "{name}: {ratio:.1}x, {ours} ms against {theirs}. Threads {thread_gain:.1}x. {agreement}"
+                    );
+                    finishes.push((row, finish));
+                }
+                Err(error) => {
+                    eprintln!("{name} failed: {error:#}");
+                    failures.push(*name);
+                }
+            }
         }
         let (page, json) =
-            (page(&finishes, self.quick), finishes.iter().map(to_json).collect::<Value>());
+            (page::text(&finishes, self.quick), finishes.iter().map(to_json).collect::<Value>());
         output::print(&if self.json { format!("{json:#}") } else { page.clone() })?;
-        if self.only.is_empty() { output::publish("benchmarks.md", &page) } else { Ok(()) }
+        ensure!(failures.is_empty(), "these rows failed: {}", failures.join(", "));
+        if self.only.is_empty() && self.seed == 0 {
+            output::publish("benchmarks.svg", &page::chart(&finishes)?)?;
+            output::publish("benchmarks.md", &page)?;
+        }
+        Ok(())
     }
 
     fn rows(&self) -> Result<Vec<&'static Row>> {
@@ -61,48 +88,25 @@ impl Bench {
         let mut rows: Vec<&Row> = all().filter(|_| self.only.is_empty()).collect();
         for asked in &self.only {
             let before = rows.len();
-            match all().find(|row| row.name == asked) {
+            match all().find(|row| row.0 == asked) {
                 Some(row) => rows.push(row),
-                None => rows.extend(all().filter(|row| row.name.starts_with(asked))),
+                None => rows.extend(all().filter(|row| row.0.starts_with(asked))),
             }
-            let names = all().map(|row| row.name).collect::<Vec<_>>().join(", ");
+            let names = all().map(|row| row.0).collect::<Vec<_>>().join(", ");
             ensure!(rows.len() > before, "there is no row {asked:?}: choose from {names}");
         }
         Ok(rows)
     }
 }
 
-fn to_json((row, finish): &(&Row, Finish)) -> Value {
+fn to_json((Row(name, ..), finish): &(&Row, Finish)) -> Value {
     json!({
-        "name": row.name,
+        "name": name,
         "peer": finish.identity.peer,
         "ratio": finish.ratio(),
         "seconds": finish.ours.median(),
         "peer_seconds": finish.theirs.median(),
+        "thread_gain": finish.thread_gain,
         "agreement": finish.agreement,
     })
-}
-
-fn page(finishes: &[(&Row, Finish)], is_quick: bool) -> String {
-    let (flag, slowest) = match is_quick {
-        true => (" --quick", format!(" and one where it takes over {QUICK_SECONDS} s")),
-        false => ("", String::new()),
-    };
-    let mut times = Table::new(["row", "work", "ratio", "our seconds", "the peer's seconds"]);
-    let mut checks = Table::new(["row", "peer", "its BLAS kernel", "the answers"]);
-    for (Row { name, work, .. }, finish) in finishes {
-        let Finish { identity, ours, theirs, agreement } = finish;
-        let ratio = format!("{:.1}x", finish.ratio());
-        times.push([*name, work, &ratio, &ours.to_string(), &theirs.to_string()]);
-        checks.push([*name, &identity.peer, &identity.kernel, agreement]);
-    }
-    format!(
-        "# Benchmarks\n\n\
-         From `cargo xtask bench{flag}`, on {}.\n\n\
-         Both sides get the same input and the same threads, and take turns. A time is the median \
-         of five\nruns, three where the peer takes over {SLOW_SECONDS} s{slowest}, with the range in brackets. \
-         The ratio is the peer's\ntime over ours.\n\n{times}\n\
-         A row fails unless our answer is as accurate as the peer's.\n\n{checks}",
-        output::machine()
-    )
 }

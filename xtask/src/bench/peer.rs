@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::timing::Timing;
 use crate::output;
 
 /// Installs the pinned peers unless they are there. Returns the interpreter.
@@ -29,7 +30,7 @@ fn scripts() -> PathBuf {
     output::workspace().join("xtask/peers")
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+pub fn succeed(command: &mut Command) -> Result<()> {
     let status = command.stdout(io::stderr()).status();
     ensure!(
         status.with_context(|| format!("cannot run {command:?}"))?.success(),
@@ -45,12 +46,6 @@ pub struct Identity {
     pub kernel: String,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-pub struct Timing {
-    pub seconds: f64,
-    pub rounds: Option<usize>,
-}
-
 /// A process that holds its inputs and runs on request, so that its runs can alternate with ours.
 pub struct Peer {
     pub identity: Identity,
@@ -62,12 +57,12 @@ impl Peer {
     /// Starts a peer on its fastest BLAS kernel. Also returns the run that showed that.
     pub fn fastest(python: &Path, folder: &Path, call: &[String]) -> Result<(Self, Timing)> {
         let mut best = Self::start(python, folder, call, None)?;
-        let mut timing = best.run()?;
+        let mut timing: Timing = best.reply()?;
         // An old OpenBLAS takes a new processor for one without AVX2.
         let modern = ["", "Haswell", "Zen", "SkylakeX", "Cooperlake", "SapphireRapids"];
         if has_avx2() && !best.identity.kernel.split(", ").all(|kernel| modern.contains(&kernel)) {
             let mut other = Self::start(python, folder, call, Some("Haswell"))?;
-            let other_timing = other.run()?;
+            let other_timing: Timing = other.reply()?;
             if other_timing.seconds < timing.seconds {
                 (best, timing) = (other, other_timing);
             }
@@ -97,8 +92,8 @@ impl Peer {
         Ok(peer)
     }
 
-    pub fn run(&mut self) -> Result<Timing> {
-        writeln!(self.process.stdin.as_mut().context("the peer has no input")?)?;
+    pub fn ask(&mut self, request: &str) -> Result<Timing> {
+        writeln!(self.process.stdin.as_mut().context("the peer has no input")?, "{request}")?;
         self.reply()
     }
 

@@ -1,78 +1,92 @@
 //! Times one piece of work on both sides, in turns.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fmt, thread};
+use std::thread;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nalgebra::DMatrix;
 
-use super::peer::{Identity, Peer, Timing};
+use super::peer::{Identity, Peer};
+use super::synthetic::Draw;
+use super::timing::{Runs, Timing};
 
 /// A peer that takes longer than this runs three times instead of five.
 pub const SLOW_SECONDS: f64 = 20.0;
 /// In a quick race, a peer that takes longer than this runs once.
-pub const QUICK_SECONDS: f64 = 60.0;
+pub const QUICK_SECONDS: f64 = 4.0;
 
 /// OpenBLAS's threads spin for a moment after their work.
-const SETTLE: Duration = Duration::from_millis(300);
+const SETTLE: Duration = Duration::from_millis(150);
 
 /// The folder that both sides read their input from.
 pub struct Track<'a> {
     pub python: &'a Path,
     pub folder: PathBuf,
     pub is_quick: bool,
+    pub seed: u64,
 }
 
 /// What a race shows.
 pub struct Finish {
     pub identity: Identity,
-    pub theirs: Times,
-    pub ours: Times,
+    pub theirs: Runs,
+    pub ours: Runs,
+    /// Our time on one thread over our time on all.
+    pub thread_gain: f64,
     /// How the answers compare, in words.
     pub agreement: String,
 }
 
 impl Track<'_> {
-    /// Saves an input for the peer, a sample in each row.
+    pub fn draw(&self) -> Draw {
+        Draw::new(self.seed)
+    }
+
+    /// Saves an input for the peer.
     pub fn share(&self, name: &str, samples: &DMatrix<f64>) -> Result<()> {
         Ok(faceio::write_matrix(&self.folder.join(format!("{name}.npy")), samples)?)
     }
 
-    /// `call` names the peer and its arguments. `compare` gets our answer, the peer's answer and
-    /// the peer's rounds, and fails unless ours is as accurate.
-    pub fn race<A>(
+    /// `call` names the peer and its arguments. `compare` gets our answer and the peer's, and fails
+    /// unless ours is as accurate.
+    pub fn race<A: Send>(
         &self,
         call: &[&dyn ToString],
-        ours: impl Fn() -> Result<A>,
-        compare: impl FnOnce(A, DMatrix<f64>, Option<usize>) -> Result<String>,
+        ours: impl Fn() -> Result<A> + Sync,
+        compare: impl FnOnce(A, DMatrix<f64>) -> Result<String>,
     ) -> Result<Finish> {
         let call: Vec<String> = call.iter().map(|word| word.to_string()).collect();
         let (mut peer, first) = Peer::fastest(self.python, &self.folder, &call)?;
-        let Timing { seconds, rounds } = first;
-        let (mut their_times, mut our_times) = (vec![seconds], Vec::new());
-        let runs = match seconds {
-            _ if self.is_quick && seconds > QUICK_SECONDS => 1,
-            _ if seconds > SLOW_SECONDS => 3,
+        let (mut their_runs, mut our_runs) = (vec![first], Vec::new());
+        let runs = match first.seconds {
+            seconds if self.is_quick && seconds > QUICK_SECONDS => 1,
+            seconds if seconds > SLOW_SECONDS => 3,
             _ => 5,
         };
+        thread::sleep(SETTLE);
+        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+        let alone = one_thread.install(|| Timing::of(&ours))?.0;
         let answer = loop {
-            thread::sleep(SETTLE);
-            let start = Instant::now();
-            let answer = ours()?;
-            our_times.push(start.elapsed().as_secs_f64());
-            if our_times.len() == runs {
+            let (timing, answer) = Timing::of(&ours)?;
+            our_runs.push(timing);
+            if our_runs.len() == runs {
                 break answer;
             }
-            their_times.push(peer.run()?.seconds);
+            drop(answer);
+            their_runs.push(peer.ask("run")?);
+            thread::sleep(SETTLE);
         };
-        let options = faceio::CsvOptions::default();
+        peer.ask("answer")?;
+        let options = faceio::MatrixOptions::default();
         let their_answer = faceio::read_matrix(&self.folder.join("answer.npy"), &options)?;
+        let ours = Runs::new(our_runs);
         Ok(Finish {
             identity: peer.identity.clone(),
-            theirs: Times::new(their_times),
-            ours: Times::new(our_times),
-            agreement: compare(answer, their_answer, rounds)?,
+            theirs: Runs::new(their_runs),
+            thread_gain: alone.seconds / ours.median(),
+            ours,
+            agreement: compare(answer, their_answer)?,
         })
     }
 }
@@ -83,27 +97,17 @@ impl Finish {
     }
 }
 
-/// Seconds, in ascending order.
-pub struct Times(Vec<f64>);
-
-impl Times {
-    fn new(mut seconds: Vec<f64>) -> Self {
-        seconds.sort_by(f64::total_cmp);
-        Self(seconds)
-    }
-
-    pub fn median(&self) -> f64 {
-        self.0[self.0.len() / 2]
-    }
+/// Requires that two answers are within `tolerance` of each other, relative to the peer's.
+pub fn agree(ours: &DMatrix<f64>, theirs: &DMatrix<f64>, tolerance: f64) -> Result<String> {
+    ensure!(ours.shape() == theirs.shape(), "the answers differ in shape");
+    let distance = (ours - theirs).norm() / theirs.norm();
+    ensure!(distance <= tolerance, "the answers differ by {distance:.1e}");
+    Ok(format!("within {distance:.0e}"))
 }
 
-impl fmt::Display for Times {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = (2.0 - self.median().log10().floor()).max(0.0) as usize;
-        let (median, least, most) = (self.median(), self.0[0], self.0[self.0.len() - 1]);
-        if self.0.len() == 1 {
-            return write!(formatter, "{median:.digits$} (one run)");
-        }
-        write!(formatter, "{median:.digits$} ({least:.digits$} to {most:.digits$})")
-    }
+/// Requires that our `measure`, of which less is better, is at most `slack` above the peer's.
+pub fn as_low(measure: &str, ours: f64, theirs: f64, slack: f64) -> Result<String> {
+    let both = format!("{measure} {ours:.5e}; the peer {theirs:.5e}");
+    ensure!(ours <= theirs * (1.0 + slack), "{both}");
+    Ok(both)
 }

@@ -1,42 +1,79 @@
+use std::env;
+use std::ffi::OsStr;
 use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use eval::Pick;
-use faceio::{ReadOptions, Size, Sizing};
-use multiview::{Context, Method, Trial};
+use faceio::{Size, Sizing};
+use multiview::Trial;
+use serde_json::Value;
 
 use super::Row;
+use super::peer::succeed;
 use super::race::{Finish, Track};
-use crate::data;
+use crate::{data, output};
 
-pub const ROWS: &[Row] = &[Row {
-    name: "eval-yaleb",
-    work: "Yale B, T = 32, by auto: reading, choosing, fitting, matching",
-    race,
-}];
+pub const ROWS: &[Row] = &[
+    Row("command-train", "Yale B, 16 images a subject, by the default method", |track| {
+        race(track, "train")
+    }),
+    Row("command-predict", "the other 1,806 images, by that model", |track| race(track, "predict")),
+];
 
-fn race(track: &Track<'_>) -> Result<Finish> {
-    let size: Size = "96x84".parse().map_err(anyhow::Error::msg)?;
+const SIZE: &str = "96x84";
+
+fn race(track: &Track<'_>, name: &str) -> Result<Finish> {
+    let size: Size = SIZE.parse().map_err(anyhow::Error::msg)?;
     let set = data::load("yaleb", Sizing::Exact(size))?.context("Yale B is missing")?.images;
-    let (trial, classes) = (Trial::split(&set, Pick::First(32), 0)?, set.classes().names);
-    let mut manifest = String::from("path,subject,role\n");
-    for (images, role) in [(&trial.train, "train"), (&trial.probes, "probe")] {
+    let (trial, classes) =
+        (Trial::split(&set, Pick::First(track.draw().size(16)), 0)?, set.classes().names);
+    let number = |class: &String| classes.iter().position(|other| other == class).unwrap_or(0);
+    let [training, probes, model] =
+        ["train.csv", "probe.csv", "model"].map(|name| track.folder.join(name));
+    for (images, file) in [(&trial.train, &training), (&trial.probes, &probes)] {
+        let mut manifest = String::from("path,subject\n");
         for sample in images.samples() {
             let path = std::path::absolute(&sample.name)?.to_string_lossy().replace('"', "\"\"");
-            let number = classes.iter().position(|class| *class == sample.class).unwrap_or(0);
-            writeln!(manifest, "\"{path}\",{number},{role}")?;
+            writeln!(manifest, "\"{path}\",{}", number(&sample.class))?;
         }
+        std::fs::write(file, manifest)?;
     }
-    let path = track.folder.join("manifest.csv");
-    std::fs::write(&path, manifest)?;
 
-    let evaluate = || {
-        let options = ReadOptions { sizing: Sizing::Exact(size), ..ReadOptions::default() };
-        let trial = Trial::from_roles(&faceio::read_set(&path, &options)?.0)?;
-        Ok(trial.run(Method::named("auto")?, &Context::default())?.accuracy)
-    };
-    track.race(&[&"fisherfaces", &size.height(), &size.width()], evaluate, |ours, theirs, _| {
+    let cargo = env::var_os("CARGO").unwrap_or("cargo".into());
+    succeed(
+        Command::new(cargo)
+            .args(["build", "-q", "--release", "--workspace"])
+            .current_dir(output::workspace()),
+    )?;
+    let program = output::scratch("release")?.join("multiview");
+    let train = || multiview(&program, &[&"train", &training, &"--size", &SIZE, &"--out", &model]);
+    let predict = || multiview(&program, &[&"predict", &model, &probes]);
+    train()?;
+    let ours = || if name == "train" { train() } else { predict() };
+    track.race(&[&"recognise", &name, &size.height(), &size.width()], ours, |_, theirs| {
+        let answers = predict()?;
+        let answers = answers
+            .as_array()
+            .context("predict printed no array")?
+            .iter()
+            .zip(trial.probes.samples());
+        let right = answers
+            .filter(|(answer, sample)| answer["label"] == *number(&sample.class).to_string());
+        let ours = 100.0 * right.count() as f64 / trial.probes.len() as f64;
         ensure!(ours >= theirs[0], "we score {ours:.1}%, and OpenCV {:.1}%", theirs[0]);
-        Ok(format!("{ours:.1}%; the peer {:.1}%", theirs[0]))
+        Ok(format!("{ours:.1}%; the peer {:.1}%. Our memory is not measured", theirs[0]))
     })
+}
+
+fn multiview(program: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<Value> {
+    let threads = rayon::current_num_threads().to_string();
+    let run = Command::new(program)
+        .args(arguments)
+        .arg("--json")
+        .env("RAYON_NUM_THREADS", threads)
+        .output()?;
+    ensure!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    Ok(serde_json::from_slice(&run.stdout)?)
 }

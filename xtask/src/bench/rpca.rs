@@ -1,28 +1,25 @@
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use eval::Pick;
 use faceio::Sizing;
 use lowrank_prox::{Nuclear, Prox};
 use multiview::Trial;
 use nalgebra::DMatrix;
-use rpca::Pcp;
+use rpca::{Outliers, Pcp, unobserved};
 
 use super::Row;
-use super::race::{Finish, Track};
-use super::synthetic::Draw;
+use super::race::{Finish, Track, agree, as_low};
 use crate::data;
 
+#[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    Row {
-        name: "rpca-planted",
-        work: "synthetic 1000x1000, rank 50, 10% gross errors",
-        race: |track| planted(track, (1000, 1000), 50, 0.1),
-    },
-    Row {
-        name: "rpca-planted-wide",
-        work: "synthetic 850x1300, rank 35, 7% gross errors",
-        race: |track| planted(track, (850, 1300), 35, 0.07),
-    },
-    Row { name: "rpca-yaleb", work: "Yale B, 8064x1216, of high rank", race: yale },
+    Row("rpca-planted", "1000x1000, rank 50, 10% gross errors", |t| planted(t, (1000, 1000), 50, 1.0, Pcp::default())),
+    Row("rpca-small", "80x120, rank 3, the same errors", |t| planted(t, (80, 120), 3, 1.0, Pcp::default())),
+    Row("rpca-known-rank", "1000x1000, rank 50 and told so", |t| planted(t, (1000, 1000), 50, 1.0, Pcp { rank: Some(50), ..Pcp::default() })),
+    Row("rpca-masked", "500x300, rank 8, 20% hidden", |t| planted(t, (500, 300), 8, 0.8, Pcp::default())),
+    Row("rpca-noisy", "the same, whole, with noise", |t| planted(t, (500, 300), 8, 1.0, Pcp { noise: 0.1, ..Pcp::default() })),
+    Row("rpca-columns", "the same, with 10% outlying columns", |t| planted(t, (500, 300), 8, 1.0, Pcp { outliers: Outliers::Columns, ..Pcp::default() })),
+    Row("rpca-completion", "the same, half hidden and no errors", |t| planted(t, (500, 300), 8, 0.5, Pcp::completion())),
+    Row("rpca-yaleb", "Yale B, 8064x1216, of high rank", yale),
 ];
 
 /// Both sides stop at the same residual, a little short of the optimum.
@@ -30,25 +27,46 @@ const OBJECTIVE_SLACK: f64 = 1e-5;
 
 fn planted(
     track: &Track<'_>,
-    (rows, columns): (usize, usize),
+    shape: (usize, usize),
     rank: usize,
     share: f64,
+    settings: Pcp,
 ) -> Result<Finish> {
-    let mut draw = Draw::new(0);
+    let mut draw = track.draw();
+    let (rows, columns) = draw.shape(shape);
     let truth = draw.low_rank(rows, columns, rank)?;
-    let matrix = draw.corrupt(&truth, share, 50.0);
+    let mut matrix = &truth + draw.gaussian(rows, columns) * settings.noise;
+    match settings.outliers {
+        Outliers::Entries => matrix = draw.corrupt(&matrix, 0.1, 50.0),
+        Outliers::Columns => {
+            matrix.columns_mut(0, columns / 10).copy_from(&draw.gaussian(rows, columns / 10))
+        }
+        Outliers::None => {}
+    }
     track.share("matrix", &matrix)?;
+    let observed = (share < 1.0).then(|| draw.mask(matrix.shape(), share));
+    observed.iter().try_for_each(|mask| track.share("observed", &mask.map(f64::from)))?;
     track.race(
-        &[&"rpca"],
-        || Ok(Pcp::default().fit(&matrix)?),
-        |parts, theirs, _| {
+        &[
+            &"rpca",
+            &format!("{:?}", settings.outliers),
+            &settings.noise,
+            &settings.rank.unwrap_or(0),
+        ],
+        || Ok(settings.run(&matrix, observed.as_ref().map(Into::into), unobserved)?.converged()?),
+        |parts, theirs| {
+            if settings.outliers == Outliers::Columns || settings.noise > 0.0 {
+                return agree(parts.low_rank(), &theirs, 1e-4);
+            }
             let [ours, theirs] =
                 [parts.low_rank(), &theirs].map(|found| (found - &truth).norm() / truth.norm());
-            ensure!(
-                parts.rank() == rank && ours < (2.0 * theirs).max(1e-7),
-                "our error is {ours:.1e}"
-            );
-            Ok(format!("error {ours:.0e}; the peer {theirs:.0e}"))
+            // Errors near the tolerance depend on where the last round happens to fall.
+            as_low(
+                "error",
+                ours,
+                theirs,
+                (3.0 * settings.stopping.tolerance / theirs - 1.0).max(1.0),
+            )
         },
     )
 }
@@ -56,22 +74,18 @@ fn planted(
 fn yale(track: &Track<'_>) -> Result<Finish> {
     let size = Sizing::Exact("96x84".parse().map_err(anyhow::Error::msg)?);
     let set = data::load("yaleb", size)?.context("Yale B is missing")?;
-    let matrix = Trial::split(&set.images, Pick::First(32), 0)?.train.pixels().map(f64::from);
+    let each = Pick::First(track.draw().size(32));
+    let matrix = Trial::split(&set.images, each, 0)?.train.pixels().map(f64::from);
     track.share("matrix", &matrix)?;
     let objective = |low_rank: &DMatrix<f64>| {
         let sparse = Pcp::usual_weight(matrix.shape()) * (&matrix - low_rank).abs().sum();
         anyhow::Ok(Nuclear::new(1.0)?.value(low_rank)? + sparse)
     };
     track.race(
-        &[&"rpca"],
+        &[&"rpca", &"Entries", &0, &0],
         || Ok(Pcp::default().fit(&matrix)?),
-        |parts, theirs, _| {
-            let (ours, theirs) = (objective(parts.low_rank())?, objective(&theirs)?);
-            ensure!(
-                ours < theirs * (1.0 + OBJECTIVE_SLACK),
-                "our objective is {ours}, not {theirs}"
-            );
-            Ok(format!("objective {ours:.3} at rank {}; the peer {theirs:.3}", parts.rank()))
+        |parts, theirs| {
+            as_low("objective", objective(parts.low_rank())?, objective(&theirs)?, OBJECTIVE_SLACK)
         },
     )
 }

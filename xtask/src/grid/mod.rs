@@ -104,7 +104,7 @@ impl Grid {
             "fits",
             "mean accuracy",
             "lowest",
-            "seconds a fit",
+            "median seconds a fit",
             "rounds",
             "stop",
         ]);
@@ -118,13 +118,15 @@ impl Grid {
             let told = |stop: &String| {
                 if stops.len() > 1 { format!("{} {stop}", count(stop)) } else { stop.clone() }
             };
-            if accuracy.mean.is_finite() {
+            let mut seconds: Vec<f64> = scores.clone().map(|one| one.fit_seconds).collect();
+            seconds.sort_by(f64::total_cmp);
+            if let Some(median) = seconds.get(seconds.len() / 2) {
                 table.push([
                     method.title.into(),
                     scores.clone().count().to_string(),
                     format!("{:.2}", accuracy.mean),
                     format!("{:.2}", accuracy.lowest),
-                    format!("{:.2}", Spread::of(scores.clone().map(|one| one.fit_seconds)).mean),
+                    format!("{median:.2}"),
                     cell::mean_rounds(scores.clone())
                         .map_or(String::new(), |mean| format!("{mean:.0}")),
                     stops.iter().map(told).collect::<Vec<_>>().join(", "),

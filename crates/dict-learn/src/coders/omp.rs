@@ -1,10 +1,12 @@
+use std::array::from_fn;
+
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, larger, length};
+use lowrank_linalg::{column_of, fold_lanes, larger, length};
 use nalgebra::DMatrixView;
 
 use super::active_set::ActiveSet;
 use super::batches::{Group, Solver, code_all};
-use super::rows::{Block, highest};
+use super::rows::{BLOCK, Block};
 use crate::codes::Draft;
 use crate::{Coder, Codes, Error};
 
@@ -76,9 +78,9 @@ struct Pursuit<T> {
 #[derive(Default)]
 struct State<T> {
     active: ActiveSet<T>,
-    /// For each atom: its squared length outside the active ones, and what it would gain.
+    /// For each atom: its squared length outside the active ones.
     outside: Vec<Block<T>>,
-    gains: Vec<Block<T>>,
+
     /// For each direction, each sample's coordinate.
     coordinates: Vec<T>,
     code: Vec<T>,
@@ -124,32 +126,32 @@ impl<T: Real> State<T> {
         self.coordinates.clear();
         self.outside.clear();
         self.outside.extend_from_slice(group.atoms.squares);
-        self.gains.resize(self.outside.len(), Default::default());
+
         size
     }
 
     /// The atom that gains most, unless all that is left is rounding.
     #[inline(always)]
-    fn best_atom(&mut self, group: &Group<'_, T>) -> Option<usize> {
-        let gains = self.gains.as_flattened_mut();
-        let mut rows = group.correlations.as_flattened().chunks_exact(gains.len());
-        let first = rows.next()?;
-        let inputs = first.iter().zip(self.outside.as_flattened());
-        if rows.len() == 0 {
-            for (gain, (&c, &outside)) in gains.iter_mut().zip(inputs) {
-                *gain = c * c / larger(outside, T::MIN_POSITIVE);
+    fn best_atom(&self, group: &Group<'_, T>) -> Option<usize> {
+        let (blocks, mut most) = (self.outside.len(), (T::EPSILON * T::of(32.0)).powi(2));
+        let (first, others) = group.correlations.split_at(blocks);
+        let (mut best, mut gains) = (None, [T::zero(); BLOCK]);
+        for (block, (first, outside)) in first.iter().zip(&self.outside).enumerate() {
+            let mut squares = first.map(|c| c * c);
+            for row in others.iter().skip(block).step_by(blocks) {
+                (0..BLOCK).for_each(|lane| squares[lane] += row[lane] * row[lane]);
             }
-        } else {
-            gains.fill(T::zero());
-            for row in rows {
-                gains.iter_mut().zip(row).for_each(|(gain, &c)| *gain += c * c);
-            }
-            for (gain, (&c, &outside)) in gains.iter_mut().zip(inputs) {
-                *gain = (*gain + c * c) / larger(outside, T::MIN_POSITIVE);
+            // Few blocks beat the best so far, and only those pay for a division.
+            if (0..BLOCK).fold(false, |any, lane| any | (squares[lane] > most * outside[lane])) {
+                let own: Block<T> =
+                    from_fn(|lane| squares[lane] / larger(outside[lane], T::MIN_POSITIVE));
+                let top = fold_lanes(&own, T::zero(), |gain| gain, larger);
+                if top > most {
+                    (most, best, gains) = (top, Some(block), own);
+                }
             }
         }
-        let rounding = (T::EPSILON * T::of(32.0)).powi(2);
-        highest(&self.gains).filter(|&(_, gain)| gain > rounding).map(|(atom, _)| atom)
+        Some(best? * BLOCK + gains.iter().position(|&gain| gain == most)?)
     }
 
     /// Takes the newest direction out of the residuals and the atoms. Returns what it explains.
@@ -157,16 +159,22 @@ impl<T: Real> State<T> {
     fn project_out(&mut self, atom: usize, group: &mut Group<'_, T>, selection: Selection) -> T {
         let (direction, inverse) = self.active.newest();
         let (direction, mut explained) = (direction.as_flattened(), T::zero());
+        let mut shortens_atoms = selection == Selection::LeastResidual;
         for row in group.correlations.as_flattened_mut().chunks_exact_mut(direction.len()) {
             let coordinate = row[atom] * inverse;
-            lowrank_linalg::add_scaled(row, -coordinate, direction);
+            if std::mem::take(&mut shortens_atoms) {
+                for ((c, square), &along) in
+                    row.iter_mut().zip(self.outside.as_flattened_mut()).zip(direction)
+                {
+                    (*c, *square) = (*c - coordinate * along, *square - along * along);
+                }
+            } else {
+                lowrank_linalg::add_scaled(row, -coordinate, direction);
+            }
             self.coordinates.push(coordinate);
             explained += coordinate * coordinate;
         }
-        if selection == Selection::LeastResidual {
-            let outside = self.outside.as_flattened_mut().iter_mut();
-            outside.zip(direction).for_each(|(square, &along)| *square -= along * along);
-        }
+
         explained
     }
 }

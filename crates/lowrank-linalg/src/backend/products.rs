@@ -43,7 +43,10 @@ impl<'a, T: Real> Factor<'a, T> {
 }
 
 fn panel_count(work: usize) -> usize {
-    match work / MIN_PANEL_WORK {
+    // A caller outside the pool also has to be woken, once the panels are done.
+    let least =
+        if rayon::current_thread_index().is_some() { MIN_PANEL_WORK } else { 3 * MIN_PANEL_WORK };
+    match work / least {
         0 | 1 => 1,
         most => most.min(rayon::current_num_threads()),
     }

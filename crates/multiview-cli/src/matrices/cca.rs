@@ -1,9 +1,11 @@
+use std::num::ParseFloatError;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
-use cca::{Cca, Error};
+use anyhow::{Result, anyhow, ensure};
+use cca::{Cca, CcaModel, Error, RidgeSearch};
 use faceio::{MatrixFormat, write_matrix};
+use nalgebra::DMatrix;
 use report::Table;
 use serde_json::json;
 
@@ -14,81 +16,149 @@ use crate::progress::{uninterrupted, watch};
 
 #[derive(clap::Args)]
 pub struct Correlate {
-    /// The first view: npy or CSV, a sample in each row
-    x: PathBuf,
-    /// The second view, with the same samples in the same order
-    y: PathBuf,
-    /// How many pairs of directions [default: as many as the smaller rank]
+    /// Two or more views, X first, in CSV, npy, npz or MAT. Their rows are the same samples
+    #[arg(num_args = 2.., required = true)]
+    views: Vec<PathBuf>,
+    /// How many components [default: as many as the smallest rank, or 1 with `--ridge auto`]
     #[arg(long, value_name = "K")]
     components: Option<usize>,
-    /// The ridge, as a multiple of the mean variance of a view's columns
-    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
-    ridge: f64,
+    /// The ridge, as a multiple of the mean variance of a view's columns, or `auto` to cross-validate
+    #[arg(long, value_name = "R", default_value = "0", value_parser = Ridge::parse, allow_negative_numbers = true)]
+    ridge: Ridge,
+    /// Test whether each component and the later ones are more than chance
+    #[arg(long)]
+    p_values: bool,
     #[command(flatten)]
     columns: Columns,
-    /// Save X's weights: a row for each of its columns, and a column for each pair
+    /// Save X's weights: a row for each of its columns, and a column for each component
     #[arg(long, value_name = "OUT")]
     x_weights: Option<PathBuf>,
-    /// Save Y's weights
+    /// Save Y's weights. Repeat it for later views
     #[arg(long, value_name = "OUT")]
-    y_weights: Option<PathBuf>,
-    /// Save X's scores: a row for each sample, and a column for each pair
+    y_weights: Vec<PathBuf>,
+    /// Save X's scores: a row for each sample, and a column for each component
     #[arg(long, value_name = "OUT")]
     x_scores: Option<PathBuf>,
-    /// Save Y's scores
+    /// Save Y's scores. Repeat it for later views
     #[arg(long, value_name = "OUT")]
-    y_scores: Option<PathBuf>,
+    y_scores: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+enum Ridge {
+    Given(f64),
+    Auto,
+}
+
+impl Ridge {
+    fn parse(text: &str) -> Result<Self, ParseFloatError> {
+        if text.eq_ignore_ascii_case("auto") {
+            Ok(Self::Auto)
+        } else {
+            text.parse().map(Self::Given)
+        }
+    }
 }
 
 impl Correlate {
     pub fn run(self) -> Result<Answer> {
-        let outputs = [&self.x_weights, &self.y_weights, &self.x_scores, &self.y_scores];
-        outputs.into_iter().flatten().try_for_each(|path| MatrixFormat::of(path).map(drop))?;
-        check_outputs(outputs.into_iter().flatten(), [&self.x, &self.y])?;
-        let (x, y) = rayon::join(|| self.columns.read(&self.x), || self.columns.read(&self.y));
-        let (x, y) = (x?, y?);
+        let (weights, scores) =
+            (by_view(&self.x_weights, &self.y_weights), by_view(&self.x_scores, &self.y_scores));
+        ensure!(
+            weights.len().max(scores.len()) <= self.views.len(),
+            "there are more outputs than views"
+        );
+        let outputs = || weights.iter().chain(&scores).flatten();
+        outputs().try_for_each(|path| MatrixFormat::of(path).map(drop))?;
+        check_outputs(outputs(), &self.views)?;
+        let views = self
+            .views
+            .iter()
+            .enumerate()
+            .map(|(place, path)| self.columns.read(path, place, false));
+        let (views, start) = (views.collect::<Result<Vec<_>>>()?, Instant::now());
+        let (model, ridge) = watch("cca", |_| self.fit(&views))?;
+        let mut answer = self.describe(&model, &views, ridge)?;
+        answer.json["fit_seconds"] = start.elapsed().as_secs_f64().into();
 
-        let (settings, start) =
-            (Cca { components: self.components, ridge: self.ridge }, Instant::now());
-        let model = watch("cca", |_| settings.fit(&x, &y)).map_err(|error| match error {
-            Error::NeedsRidge { .. } => anyhow!("{error}. Try --ridge 0.1"),
-            _ => anyhow!("{} and {}: {error}", self.x.display(), self.y.display()),
-        })?;
-        let fit_seconds = start.elapsed().as_secs_f64();
-
-        let sides = [
-            (model.x(), &x, &self.x_weights, &self.x_scores),
-            (model.y(), &y, &self.y_weights, &self.y_scores),
-        ];
-        for (side, samples, weights, scores) in sides {
-            if let Some(path) = weights {
-                uninterrupted(|| write_matrix(path, &side.basis.transpose()))?;
+        for (at, (map, samples)) in model.views().zip(&views).enumerate() {
+            if let Some(Some(path)) = weights.get(at) {
+                uninterrupted(|| write_matrix(path, &map.basis.transpose()))?;
             }
-            if let Some(path) = scores {
-                let scores = side.transform(samples)?;
+            if let Some(Some(path)) = scores.get(at) {
+                let scores = map.transform(samples)?;
                 uninterrupted(|| write_matrix(path, &scores))?;
             }
         }
-        let shown = if self.ridge > 0.0 { 3 } else { 2 };
-        let mut table = Table::new(&["pair", "correlation", "with the ridge"][..shown]);
-        for (pair, (plain, ridged)) in
-            (1..).zip(model.correlations().iter().zip(model.objectives()))
-        {
-            table.push(&[pair.to_string(), format!("{plain:.6}"), format!("{ridged:.6}")][..shown]);
-        }
-        let (samples, features) = (x.ncols(), [x.nrows(), y.nrows()]);
-        Ok(Answer {
-            text: format!(
-                "{samples} samples, with {} and {} columns\n\n{table}",
-                features[0], features[1]
-            ),
-            json: json!({
-                "correlations": model.correlations(),
-                "objectives": model.objectives(),
-                "samples": samples,
-                "features": features,
-                "fit_seconds": fit_seconds,
-            }),
+        Ok(answer)
+    }
+
+    fn fit(&self, views: &[DMatrix<f64>]) -> Result<(CcaModel<f64>, f64)> {
+        let fitted = match self.ridge {
+            Ridge::Given(ridge) => Cca { components: self.components, ridge }
+                .fit_views(views)
+                .map(|model| (model, ridge)),
+            Ridge::Auto => {
+                ensure!(views.len() == 2, "--ridge auto takes two views: give a number");
+                let search = RidgeSearch::new(self.components.unwrap_or(1));
+                search.fit(&views[0], &views[1]).map(|choice| (choice.model, choice.ridge))
+            }
+        };
+        let names: Vec<_> = self.views.iter().map(|path| path.to_string_lossy()).collect();
+        fitted.map_err(|error| match error {
+            Error::NeedsRidge { .. } => anyhow!("{error}. Try --ridge 0.1, or --ridge auto"),
+            _ => anyhow!("{}: {error}", names.join(" and ")),
         })
     }
+
+    fn describe(
+        &self,
+        model: &CcaModel<f64>,
+        views: &[DMatrix<f64>],
+        ridge: f64,
+    ) -> Result<Answer> {
+        let (samples, features) =
+            (views[0].ncols(), Vec::from_iter(views.iter().map(DMatrix::nrows)));
+        let mut json = json!({
+            "correlations": model.correlations(),
+            "objectives": model.objectives(),
+            "ridge": ridge,
+            "samples": samples,
+            "features": features,
+        });
+        let fixed = |values: &[f64]| values.iter().map(|value| format!("{value:.6}")).collect();
+        let mut columns: Vec<(&str, Vec<String>)> =
+            vec![("correlation", fixed(model.correlations()))];
+        if ridge > 0.0 {
+            columns.push(("with the ridge", fixed(model.objectives())));
+        }
+        if self.p_values {
+            let tests = model.significance()?;
+            let (lambdas, p_values): (Vec<_>, Vec<_>) =
+                tests.iter().map(|test| (test.lambda, test.p_value)).unzip();
+            columns.push(("Wilks' lambda", fixed(&lambdas)));
+            columns.push(("p", p_values.iter().map(|p| format!("{p:.2e}")).collect()));
+            (json["wilks_lambda"], json["p_values"]) = (lambdas.into(), p_values.into());
+        }
+        let mut table =
+            Table::new(["component"].into_iter().chain(columns.iter().map(|column| column.0)));
+        for at in 0..model.correlations().len() {
+            table.push(
+                [&(at + 1).to_string()]
+                    .into_iter()
+                    .chain(columns.iter().map(|column| &column.1[at])),
+            );
+        }
+        let widths = features.iter().map(usize::to_string).collect::<Vec<_>>().join(" and ");
+        Ok(Answer {
+            text: format!(
+                "{samples} samples, with {widths} columns. The ridge is {ridge}.\n\n{table}"
+            ),
+            json,
+        })
+    }
+}
+
+fn by_view<'a>(first: &'a Option<PathBuf>, later: &'a [PathBuf]) -> Vec<Option<&'a PathBuf>> {
+    [first.as_ref()].into_iter().chain(later.iter().map(Some)).collect()
 }

@@ -7,7 +7,7 @@ mod rpca;
 use std::path::Path;
 
 use anyhow::Result;
-use faceio::{Column, CsvOptions, Header};
+use faceio::{Column, Header, MatrixOptions};
 use nalgebra::DMatrix;
 
 pub use self::cca::Correlate;
@@ -24,16 +24,21 @@ struct Columns {
     /// Leave a column out: its name, its position from 0, or -1 for the last. May be repeated
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     drop_column: Vec<Column>,
+    /// The array of a MAT or npz file, such as `X` or `data.views{2}`. Give one for all inputs, or one each
+    #[arg(long, value_name = "NAME")]
+    array: Vec<String>,
 }
 
 impl Columns {
-    /// The file's rows, as columns.
-    fn read(&self, path: &Path) -> Result<DMatrix<f64>> {
+    /// The rows of the file that is this `place` among the inputs, as columns.
+    fn read(&self, path: &Path, place: usize, allows_missing: bool) -> Result<DMatrix<f64>> {
         let header = match (self.header, self.no_header) {
             (true, _) => Header::Present,
             (_, true) => Header::Absent,
             _ => Header::Detect,
         };
-        Ok(faceio::read_matrix(path, &CsvOptions { header, drop: self.drop_column.clone() })?)
+        let (drop, array) =
+            (self.drop_column.clone(), self.array.get(place).or(self.array.last()).cloned());
+        Ok(faceio::read_matrix(path, &MatrixOptions { header, drop, array, allows_missing })?)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::Result;
 use faceio::{MatrixFormat, write_matrix};
 use nalgebra::DMatrix;
-use rpca::{Decomposition, Pcp, Run, Stopping};
+use rpca::{Decomposition, Error, Outliers, Pcp, Run, Stopping};
 use serde_json::json;
 
 use super::Columns;
@@ -15,7 +15,7 @@ use crate::progress::{uninterrupted, watch};
 
 #[derive(clap::Args)]
 pub struct Decompose {
-    /// A matrix in npy or CSV, or a folder of frames
+    /// A matrix in CSV, npy, npz or MAT, or a folder of frames
     input: PathBuf,
     /// Save the low-rank part. For frames, a folder of backgrounds [default: INPUT-background]
     #[arg(long, value_name = "OUT")]
@@ -23,7 +23,19 @@ pub struct Decompose {
     /// Save the sparse part. For frames, a folder of foregrounds [default: INPUT-foreground]
     #[arg(long, value_name = "OUT")]
     sparse: Option<PathBuf>,
-    /// The weight of the sparse part [default: 1 / sqrt(the longer side)]
+    /// Empty, NA and NaN cells are missing. The low-rank part fills them in
+    #[arg(long)]
+    missing: bool,
+    /// The standard deviation of small noise on every cell, which is left out of both parts
+    #[arg(long, value_name = "SD", default_value_t = 0.0, allow_negative_numbers = true)]
+    noise: f64,
+    /// Where gross errors may be
+    #[arg(long, value_enum, default_value_t = Errors::Cells)]
+    outliers: Errors,
+    /// The most that the rank can be. Knowing it is faster
+    #[arg(long, value_name = "K")]
+    rank: Option<usize>,
+    /// The weight of the sparse part [default: by the matrix's shape]
     #[arg(long, allow_negative_numbers = true)]
     weight: Option<f64>,
     /// Stop at this relative residual
@@ -36,6 +48,16 @@ pub struct Decompose {
     columns: Columns,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Errors {
+    /// In scattered cells
+    Cells,
+    /// In whole samples
+    Rows,
+    /// Nowhere: only fill in what is missing
+    None,
+}
+
 impl Decompose {
     pub fn run(self) -> Result<Answer> {
         if self.input.is_dir() { self.split_frames() } else { self.split_matrix() }
@@ -45,7 +67,7 @@ impl Decompose {
         let outputs = [&self.low_rank, &self.sparse];
         outputs.into_iter().flatten().try_for_each(|path| MatrixFormat::of(path).map(drop))?;
         check_outputs(outputs.into_iter().flatten(), [&self.input])?;
-        let (parts, answer) = self.fit(&self.columns.read(&self.input)?)?;
+        let (parts, answer) = self.fit(&self.columns.read(&self.input, 0, self.missing)?)?;
         for (path, part) in outputs.into_iter().zip([parts.low_rank(), parts.sparse()]) {
             path.iter().try_for_each(|path| uninterrupted(|| write_matrix(path, part)))?;
         }
@@ -67,9 +89,23 @@ impl Decompose {
 
     fn fit(&self, matrix: &DMatrix<f64>) -> Result<(Decomposition<f64>, Answer)> {
         let stopping = Stopping { tolerance: self.tolerance, max_rounds: self.max_rounds };
-        let (settings, start) =
-            (Pcp { weight: self.weight, stopping, ..Pcp::default() }, Instant::now());
-        let run = watch("rpca", |context| settings.run(matrix, None, context.observer))?;
+        let outliers = match self.outliers {
+            Errors::Cells => Outliers::Entries,
+            Errors::Rows => Outliers::Columns,
+            Errors::None => Outliers::None,
+        };
+        let (&Self { noise, rank, weight, .. }, start) = (self, Instant::now());
+        let settings = Pcp { outliers, noise, rank, weight, growth: None, stopping };
+        let observed = self.missing.then(|| matrix.map(|entry| !entry.is_nan()));
+        let run = watch("rpca", |context| {
+            settings.run(matrix, observed.as_ref().map(Into::into), context.observer)
+        });
+        // The library's columns are the file's rows.
+        let run = run.map_err(|error| match error {
+            Error::Unobserved("row", at) => Error::Unobserved("column", at),
+            Error::Unobserved(_, at) => Error::Unobserved("row", at),
+            other => other,
+        })?;
         let fit_seconds = start.elapsed().as_secs_f64();
         let (ending, parts) = (Run::new((), *run.report()).converged(), run.partial());
 
@@ -97,8 +133,9 @@ impl Decompose {
         match ending {
             Ok(()) => Ok((parts, answer)),
             Err(early) => {
-                let text =
-                    format!("nothing was written, as {early}. Raise --max-rounds or --tolerance");
+                let text = format!(
+                    "nothing was written, as {early}. Raise --max-rounds or --tolerance, or give --noise"
+                );
                 Err(Answer { text, ..answer }.into())
             }
         }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use faceio::{CsvOptions, Image, read_matrix, write_matrix};
+use faceio::{Image, MatrixOptions, read_matrix, write_matrix};
 use testkit::{assert_close, gaussian, low_rank, sparse};
 
 use crate::Desk;
@@ -12,7 +12,7 @@ fn rpca_splits_a_matrix_file() {
     let found = desk.json("rpca m.csv --low-rank l.npy --sparse s.csv");
     assert!(found["rank"] == 3 && found["converged"] == true && found["iterations"].is_u64());
     assert_close(
-        &read_matrix(&desk.path("l.npy"), &CsvOptions::default()).unwrap(),
+        &read_matrix(&desk.path("l.npy"), &MatrixOptions::default()).unwrap(),
         &planted,
         1e-6,
     );
@@ -56,7 +56,10 @@ fn cca_takes_a_numeric_header_and_a_label_column() {
     let found =
         desk.json("cca x.csv y.csv --header --drop-column -1 --components 2 --x-scores u.csv");
     assert_eq!(found["correlations"], desk.json("cca x.npy y.npy --components 2")["correlations"]);
-    assert_eq!(read_matrix(&desk.path("u.csv"), &CsvOptions::default()).unwrap().shape(), (2, 80));
+    assert_eq!(
+        read_matrix(&desk.path("u.csv"), &MatrixOptions::default()).unwrap().shape(),
+        (2, 80)
+    );
 
     desk.refuses("cca x.npy y.npy --components 6", "ranks allow 5");
     write_matrix(&desk.path("wide.npy"), &gaussian(90, 80, 2)).unwrap();

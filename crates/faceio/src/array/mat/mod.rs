@@ -1,0 +1,96 @@
+//! MATLAB's files. Cells and structs are flattened into arrays called `x{2}` and `x.field`.
+
+mod v5;
+mod v73;
+
+use super::{Array, Order, Values};
+use crate::Cause;
+
+/// How deep cells and structs may lie within each other.
+const MAX_DEPTH: usize = 32;
+/// How many arrays, cells and structs a file may hold.
+const MAX_NODES: usize = 4_000_000;
+const HEADER: usize = 128;
+
+pub(crate) fn parse_mat(bytes: Vec<u8>) -> Result<Vec<Array>, Cause> {
+    let mut found = Found::default();
+    match bytes.get(HEADER - 4..HEADER) {
+        // Only version 4 has a zero among its first four bytes.
+        _ if bytes.len() >= 20 && bytes[..4].contains(&0) => {
+            return Err(Cause::Unsupported("is a MAT file of version 4: save it with -v7".into()));
+        }
+        Some(b"\0\x01IM") => v5::Reader::<false>::variables(&bytes[HEADER..], &mut found)?,
+        Some(b"\x01\0MI") => v5::Reader::<true>::variables(&bytes[HEADER..], &mut found)?,
+        Some(b"\0\x02IM" | b"\x02\0MI") => v73::variables(bytes, &mut found)?,
+        _ => return Err(damaged("it has no MAT header. From Octave, save it with -v7")),
+    }
+    Ok(found.arrays)
+}
+
+fn damaged(detail: impl ToString) -> Cause {
+    Cause::malformed("a MAT file", detail)
+}
+
+#[derive(Default)]
+struct Found {
+    arrays: Vec<Array>,
+    nodes: usize,
+    entries: usize,
+}
+
+impl Found {
+    /// Counts one more node at this `depth`.
+    fn enter(&mut self, depth: usize) -> Result<(), Cause> {
+        self.nodes += 1;
+        if depth > MAX_DEPTH {
+            return Err(Cause::OverLimit(MAX_DEPTH, "levels of cells and structs"));
+        }
+        if self.nodes > MAX_NODES { Err(Cause::OverLimit(MAX_NODES, "arrays")) } else { Ok(()) }
+    }
+
+    /// Makes room for the entries of an array of this `shape`, if the file's total allows.
+    fn room(&mut self, shape: &[usize]) -> Result<Vec<f64>, Cause> {
+        super::room(&mut self.entries, shape)
+    }
+
+    fn push(&mut self, name: String, shape: Vec<usize>, values: Values) {
+        let order = Order::ColumnMajor;
+        self.arrays.push(Array { name, shape, values, order, convention: order });
+    }
+
+    fn push_other(&mut self, name: String, what: &'static str) {
+        self.push(name, Vec::new(), Values::Other(what));
+    }
+
+    /// A matrix of characters has a padded text in each row.
+    fn push_text(&mut self, name: String, shape: &[usize], units: &[u16]) {
+        let rows = shape.first().map_or(1, |&rows| rows.clamp(1, units.len().max(1)));
+        let text = |row| {
+            let own: Vec<u16> = units.iter().skip(row).step_by(rows).copied().collect();
+            String::from_utf16_lossy(&own).trim_end().into()
+        };
+        self.push(name, vec![rows, 1], Values::Text((0..rows).map(text).collect()));
+    }
+
+    /// If a cell's `count` members, from array `first` on, are single texts or numbers, they
+    /// become one vector: that is how labels are often kept.
+    fn close_cell(&mut self, name: String, first: usize, count: usize) {
+        let members = &self.arrays[first..];
+        let texts = members.iter().map(|member| match &member.values {
+            Values::Text(texts) if texts.len() == 1 => Some(texts[0].clone()),
+            _ => None,
+        });
+        let numbers = members.iter().map(|member| match &member.values {
+            Values::Numbers(numbers) if numbers.len() == 1 => Some(numbers[0]),
+            _ => None,
+        });
+        let joined = (texts.collect::<Option<_>>().map(Values::Text))
+            .or_else(|| numbers.collect::<Option<_>>().map(Values::Numbers));
+        let is_flat =
+            members.iter().all(|member| !member.name[name.len() + 1..].contains(['{', '.']));
+        if let Some(values) = joined.filter(|_| members.len() == count && count > 1 && is_flat) {
+            self.arrays.truncate(first);
+            self.push(name, vec![count, 1], values);
+        }
+    }
+}

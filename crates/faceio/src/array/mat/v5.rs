@@ -1,0 +1,222 @@
+//! Level 5 MAT files, which MATLAB's `-v6` and `-v7` write.
+
+use std::io::Read;
+
+use flate2::bufread::ZlibDecoder;
+
+use super::{Found, damaged};
+use crate::Cause;
+use crate::array::{MAX_COMPRESSION, Values};
+
+const MATRIX: u32 = 14;
+const COMPRESSED: u32 = 15;
+const UTF8: u32 = 16;
+const COMPLEX: u32 = 0x800;
+/// A name is repeated in every member's, so a long one would multiply.
+const LONGEST_NAME: usize = 255;
+
+/// What is left of a run of tagged elements.
+pub(super) struct Reader<'a, const BIG_ENDIAN: bool>(&'a [u8]);
+
+impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
+    pub fn variables(bytes: &'a [u8], found: &mut Found) -> Result<(), Cause> {
+        let mut file = Self(bytes);
+        while !file.0.is_empty() {
+            match file.element()? {
+                (COMPRESSED, packed) => {
+                    Reader::<BIG_ENDIAN>(&Self::inflate(packed)?).member(None, 0, found)?
+                }
+                (MATRIX, body) => Self(body).matrix(None, 0, found)?,
+                (kind, _) => return Err(damaged(format!("a variable has the type {kind}"))),
+            }
+        }
+        Ok(())
+    }
+
+    fn word(bytes: [u8; 4]) -> u32 {
+        if BIG_ENDIAN { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
+    }
+
+    /// The next element's type and bytes.
+    fn element(&mut self) -> Result<(u32, &'a [u8]), Cause> {
+        let cut_short = || damaged("it ends within an array");
+        let (tag, rest) = self.0.split_first_chunk::<8>().ok_or_else(cut_short)?;
+        let [first, second] = [0, 1].map(|at| Self::word(tag.as_chunks().0[at]));
+        // Four bytes or fewer may share the tag with their length and their type.
+        if first >> 16 != 0 {
+            self.0 = rest;
+            return Ok((
+                first & 0xffff,
+                tag[4..].get(..(first >> 16) as usize).ok_or_else(cut_short)?,
+            ));
+        }
+        let data = rest.get(..second as usize).ok_or_else(cut_short)?;
+        let padded = if first == COMPRESSED { data.len() } else { data.len().next_multiple_of(8) };
+        self.0 = rest.get(padded..).unwrap_or_default();
+        Ok((first, data))
+    }
+
+    fn inflate(packed: &[u8]) -> Result<Vec<u8>, Cause> {
+        let (mut decoder, mut tag) = (ZlibDecoder::new(packed), [0; 8]);
+        decoder.read_exact(&mut tag).map_err(damaged)?;
+        let claimed = u64::from(Self::word(tag.as_chunks().0[1]));
+        if claimed > packed.len() as u64 * MAX_COMPRESSION {
+            return Err(damaged("an array claims more than the file holds"));
+        }
+        let mut bytes = tag.to_vec();
+        bytes.try_reserve_exact(claimed as usize + 16).map_err(std::io::Error::from)?;
+        // Reading past the claimed end reaches the checksum.
+        decoder.take(claimed + 16).read_to_end(&mut bytes).map_err(damaged)?;
+        Ok(bytes)
+    }
+
+    /// Appends the next element's numbers. They may be stored in a narrower type than their class.
+    fn numbers_into(&mut self, out: &mut Vec<f64>) -> Result<(), Cause> {
+        let (kind, bytes) = self.element()?;
+        macro_rules! widen {
+            ($stored:ty) => {{
+                let read =
+                    if BIG_ENDIAN { <$stored>::from_be_bytes } else { <$stored>::from_le_bytes };
+                out.extend(bytes.as_chunks().0.iter().map(|&entry| read(entry) as f64))
+            }};
+        }
+        match kind {
+            1 => widen!(i8),
+            2 => widen!(u8),
+            3 => widen!(i16),
+            4 | 17 => widen!(u16),
+            5 => widen!(i32),
+            6 | 18 => widen!(u32),
+            7 => widen!(f32),
+            9 => widen!(f64),
+            12 => widen!(i64),
+            13 => widen!(u64),
+            UTF8 => out.extend(String::from_utf8_lossy(bytes).encode_utf16().map(f64::from)),
+            _ => return Err(damaged(format!("numbers have the type {kind}"))),
+        }
+        Ok(())
+    }
+
+    fn numbers(&mut self) -> Result<Vec<f64>, Cause> {
+        let mut numbers = Vec::new();
+        self.numbers_into(&mut numbers)?;
+        Ok(numbers)
+    }
+
+    fn counts(&mut self) -> Result<Vec<usize>, Cause> {
+        let count = |number: f64| (number >= 0.0).then_some(number as usize);
+        self.numbers()?
+            .into_iter()
+            .map(count)
+            .collect::<Option<_>>()
+            .ok_or_else(|| damaged("a size is negative"))
+    }
+
+    fn member(
+        &mut self,
+        name: Option<String>,
+        depth: usize,
+        found: &mut Found,
+    ) -> Result<(), Cause> {
+        match self.element()? {
+            (MATRIX, body) => Self(body).matrix(name, depth, found),
+            (kind, _) => Err(damaged(format!("an array has the type {kind}"))),
+        }
+    }
+
+    fn matrix(
+        mut self,
+        name: Option<String>,
+        depth: usize,
+        found: &mut Found,
+    ) -> Result<(), Cause> {
+        found.enter(depth)?;
+        if self.0.is_empty() {
+            found.push(name.unwrap_or_default(), vec![0, 0], Values::Numbers(Vec::new()));
+            return Ok(());
+        }
+        let flags = self.numbers()?.first().map_or(0, |&flags| flags as u32);
+        // An opaque object, such as a string or a table, has no sizes.
+        let shape = if flags & 0xff == 17 { Vec::new() } else { self.counts()? };
+        let own_name = name_in(self.element()?.1);
+        // The one variable without a name is MATLAB's own store for objects.
+        let Some(name) = name.or((!own_name.is_empty()).then_some(own_name)) else { return Ok(()) };
+        let count = shape.iter().fold(1usize, |count, &side| count.saturating_mul(side));
+        match flags & 0xff {
+            _ if flags & COMPLEX != 0 => found.push_other(name, "complex numbers"),
+            1 => {
+                let first = found.arrays.len();
+                (1..=count).try_for_each(|at| {
+                    self.member(Some(format!("{name}{{{at}}}")), depth + 1, found)
+                })?;
+                found.close_cell(name, first, count);
+            }
+            2 => self.structs(&name, count, depth, found)?,
+            4 => {
+                let units: Vec<u16> = self.numbers()?.into_iter().map(|unit| unit as u16).collect();
+                found.push_text(name, &shape, &units);
+            }
+            5 => {
+                let dense = self.sparse(&shape, found)?;
+                found.push(name, shape, Values::Numbers(dense));
+            }
+            6..=15 if count <= self.0.len() => {
+                let mut numbers = found.room(&shape)?;
+                self.numbers_into(&mut numbers)?;
+                if numbers.len() != count {
+                    return Err(damaged(format!(
+                        "{name:?} has {} entries, not {count}",
+                        numbers.len()
+                    )));
+                }
+                found.push(name, shape, Values::Numbers(numbers));
+            }
+            6..=15 => return Err(damaged(format!("{name:?} claims more than the file holds"))),
+            _ => found.push_other(name, "an object or a function"),
+        }
+        Ok(())
+    }
+
+    fn structs(
+        &mut self,
+        name: &str,
+        count: usize,
+        depth: usize,
+        found: &mut Found,
+    ) -> Result<(), Cause> {
+        let width = self.counts()?.first().map_or(1, |&width| width.max(1));
+        let fields: Vec<String> = self.element()?.1.chunks_exact(width).map(name_in).collect();
+        for at in (1..=count).take_while(|_| !fields.is_empty()) {
+            let index = if count > 1 { format!("({at})") } else { String::new() };
+            for field in &fields {
+                self.member(Some(format!("{name}{index}.{field}")), depth + 1, found)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Compressed columns, written out in full.
+    fn sparse(&mut self, shape: &[usize], found: &mut Found) -> Result<Vec<f64>, Cause> {
+        let (rows, starts, values) = (self.counts()?, self.counts()?, self.numbers()?);
+        let inconsistent = || damaged("a sparse matrix's indices do not fit it");
+        let &[height, width] = shape else { return Err(inconsistent()) };
+        let is_sound = starts.len() == width.saturating_add(1)
+            && starts.is_sorted()
+            && starts[width] <= rows.len().min(values.len())
+            && rows[..starts[width]].iter().all(|&row| row < height);
+        if !is_sound {
+            return Err(inconsistent());
+        }
+        let mut dense = found.room(shape)?;
+        dense.resize(height * width, 0.0);
+        for (column, range) in starts.windows(2).enumerate() {
+            (range[0]..range[1]).for_each(|at| dense[column * height + rows[at]] = values[at]);
+        }
+        Ok(dense)
+    }
+}
+
+fn name_in(padded: &[u8]) -> String {
+    let length = padded.iter().take(LONGEST_NAME).take_while(|&&byte| byte != 0).count();
+    String::from_utf8_lossy(&padded[..length]).into()
+}
