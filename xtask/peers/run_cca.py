@@ -31,7 +31,9 @@ def search(views: list[Array], components: int) -> RidgeCCA:
     folds = np.arange(len(views[0])) % 5
 
     def score(ridge: float, fold: int) -> float:
-        training, held_out = ([view[rows] for view in views] for rows in (folds != fold, folds == fold))
+        training, held_out = (
+            [view[rows] for view in views] for rows in (folds != fold, folds == fold)
+        )
         return correlations(ridged(training, components, ridge).fit(training), held_out).mean()
 
     best = max(10.0 ** np.arange(-4, 4), key=lambda ridge: sum(score(ridge, at) for at in range(5)))
@@ -42,10 +44,18 @@ def entrants(folder: Path, name: str, count: str, number: str) -> list[Entrant]:
     views = [load(folder, path.stem).T for path in sorted(folder.glob("view*.npy"))]
     components, samples = int(count), len(views[0])
     if name == "search":
-        return [Entrant("cca-zoo", lambda: search(views, components), lambda found: correlations(found, views))]
+        return [
+            Entrant(
+                "cca-zoo",
+                lambda: search(views, components),
+                lambda found: correlations(found, views),
+            )
+        ]
     if name == "kernel":
         views = [(view - view.mean(0)) / np.sqrt(view.var(0).sum()) for view in views]
-        variances = [samples * (1 - rbf_kernel(view, gamma=0.5).mean()) / (samples - 1) for view in views]
+        variances = [
+            samples * (1 - rbf_kernel(view, gamma=0.5).mean()) / (samples - 1) for view in views
+        ]
         ridges = shrinkage([float(number) * variance for variance in variances])
         models = [KCCA(components, shrinkage=ridges, kernel="rbf", gamma=0.5)]
     elif name == "sparse":

@@ -22,7 +22,9 @@ def by_opencv(path: Path) -> Array:
 
 def entrants(folder: Path, name: str) -> list[Entrant]:
     if name == "csv":
-        return [Entrant("pandas", lambda: pd.read_csv(folder / "matrix.csv", header=None).to_numpy().T)]
+        return [
+            Entrant("pandas", lambda: pd.read_csv(folder / "matrix.csv", header=None).to_numpy().T)
+        ]
     if name == "mat":
         path = folder / "matrix.mat"
         scipy.io.savemat(path, {"x": load(folder, "matrix").T}, do_compression=True)
@@ -32,7 +34,9 @@ def entrants(folder: Path, name: str) -> list[Entrant]:
     return [
         Entrant(
             package,
-            lambda read=read, each=each: np.stack(list(each(read, sorted(folder.glob("*/*/*.png"))))).T,  # type: ignore[misc]
+            lambda read=read, each=each: (
+                np.stack(list(each(read, sorted(folder.glob("*/*/*.png"))))).T
+            ),  # type: ignore[misc]
         )
         for package, read in readers.items()
         for each in (map, pool.map)

@@ -48,5 +48,7 @@ def entrants(folder: Path, outliers: str, noise: str, rank: str) -> list[Entrant
         return [Entrant("rpca", lambda: model.fit(x), lambda fit: fit.low_rank_ + fit.mean_)]
     if masked or outliers != "Entries" or float(noise):
         mask = load(folder, "observed") > 0 if masked else np.ones_like(x, bool)
-        return [Entrant("numpy", lambda: baseline(x, mask, outliers, float(noise)), note="baseline")]
+        return [
+            Entrant("numpy", lambda: baseline(x, mask, outliers, float(noise)), note="baseline")
+        ]
     return [Entrant("pyrpca", lambda: rpca_pcp_ialm(x, max(x.shape) ** -0.5, verbose=False)[0])]

@@ -1,5 +1,6 @@
 """PCA and LDA by scikit-learn."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +11,17 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 def entrants(folder: Path, name: str, count: str) -> list[Entrant]:
     x = load(folder, "samples").T
-    if name == "pca":
-        # The randomised solver is left out, as it does not reach the same accuracy.
-        solvers = ["arpack", "covariance_eigh" if len(x) > x.shape[1] else "full"]
-        models = [PCA(int(count), svd_solver=solver) for solver in solvers]
-        return [
-            Entrant("scikit-learn", lambda own=own: own.fit(x).components_.T, note=own.svd_solver)  # type: ignore[misc]
-            for own in models
-        ]
-    labels, dims = np.arange(len(x)) % int(count), int(count) - 1
-    models = [LinearDiscriminantAnalysis(solver=solver) for solver in ("svd", "eigen")]
-    return [
-        Entrant("scikit-learn", lambda own=own: own.fit(x, labels).scalings_[:, :dims], note=own.solver)  # type: ignore[misc]
-        for own in models
-    ]
+
+    def pca(solver: str) -> Entrant:
+        fit = partial(PCA(int(count), svd_solver=solver).fit, x)
+        return Entrant("scikit-learn", fit, lambda model: model.components_.T, solver)
+
+    def lda(solver: str) -> Entrant:
+        labels = np.arange(len(x)) % int(count)
+        fit = partial(LinearDiscriminantAnalysis(solver=solver).fit, x, labels)
+        return Entrant("scikit-learn", fit, lambda fit: fit.scalings_[:, : int(count) - 1], solver)
+
+    if name == "lda":
+        return [lda("svd"), lda("eigen")]
+    # The randomised solver is left out, as it does not reach the same accuracy.
+    return [pca("arpack"), pca("covariance_eigh" if len(x) > x.shape[1] else "full")]

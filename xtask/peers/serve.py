@@ -2,9 +2,9 @@
 
     python serve.py FAMILY FOLDER [ARGUMENT...]
 
-It loads the inputs from FOLDER, tries each of the family's entrants and keeps the fastest. Then each
-line on standard input asks for a timed run, or for the answer to be saved in FOLDER. Each reply is
-a line of JSON.
+It loads the inputs from FOLDER, tries each of the family's entrants and keeps the fastest. Then
+each line on standard input asks for a timed run, or for the answer to be saved in FOLDER. Each
+reply is a line of JSON.
 """
 
 import importlib

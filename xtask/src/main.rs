@@ -6,6 +6,7 @@ mod bench;
 mod data;
 mod fetch;
 mod grid;
+mod growth;
 mod output;
 mod pie;
 mod srcca;
@@ -30,6 +31,8 @@ enum Task {
     ReproduceCorruption(grid::Flags),
     /// Regenerate the tables and curves of the SRCCA paper
     ReproduceSrcca(grid::Flags),
+    /// Time the numerical crates at two sizes
+    Growth,
     /// Time the product beside its peers
     Bench(bench::Bench),
 }
@@ -37,6 +40,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Fetch(task) => task.run(),
+        Task::Growth => growth::measure(),
         Task::ReproduceTable1(flags) => pie::table1::reproduce(&flags),
         Task::ReproduceFigures(task) => task.run(),
         Task::ReproduceAblation(flags) => pie::ablation::reproduce(&flags),

@@ -107,3 +107,48 @@ fn a_manifest_is_forgiving_but_refuses_a_leak() {
             .contains("also on line 2")
     );
 }
+
+#[test]
+fn a_large_file_is_read_in_pieces_that_keep_its_order_and_its_line_numbers() {
+    let expected = DMatrix::from_fn(3, 60_000, |column, row| (row * 3 + column) as f64 / 8.0);
+    let line = |row: usize, name: &str| {
+        format!("{name}{},{},{}\r\n", expected[(0, row)], expected[(1, row)], expected[(2, row)])
+    };
+    for (header, name) in [("a,b,c\r\n", ""), (",a,b,c\r\n", "\"two\nlines\",")] {
+        let text = header.to_owned() + &(0..60_000).map(|row| line(row, name)).collect::<String>();
+        assert!(matrix_in(&text).unwrap() == expected);
+        let last = 2 + 60_000 * (1 + name.matches('\n').count());
+        let message = matrix_in(&format!("{text}{name}1,NA,3\r\n")).unwrap_err();
+        assert!(message.contains(&format!("line {last}, column")), "{message}");
+    }
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_whole_and_nothing_else() {
+    let folder = folder_with(&[("m.csv", b"old")]).unwrap();
+    let path = folder.path().join("m.csv");
+    let written = faceio::write_atomically(&path, |file| {
+        file.write_all(&[7; 100_000])?;
+        Err(std::io::ErrorKind::StorageFull.into())
+    });
+    assert!(written.is_err() && fs::read(&path).unwrap() == b"old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn fuzzed_tables_never_panic() {
+    let files = [
+        "\u{feff}Title\na;b;c\r\n1,5;2;3\r\n-4;NA;6\n",
+        "1.5,2,3\n-4,5e3,6\n7,8,9",
+        "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" 3 4\n",
+        "path,subject,view,role\na\\1.png,7,left,train\n\"b,2.png\",8,,probe\n",
+    ];
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("m.csv");
+    testkit::fuzz(&files.map(Vec::from), 3000, |bytes| {
+        fs::write(&path, bytes).unwrap();
+        let options =
+            MatrixOptions { allows_missing: bytes.len() % 2 == 0, ..MatrixOptions::default() };
+        drop((read_matrix(&path, &options), read_manifest(&path)));
+    });
+}

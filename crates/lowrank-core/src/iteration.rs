@@ -141,9 +141,14 @@ impl Penalty {
         )
     }
 
+    /// The value that follows `penalty`.
+    pub fn after(&self, penalty: f64) -> f64 {
+        self.most.min(penalty * self.growth)
+    }
+
     /// Takes `penalty` to the next round's. Returns the old value over the new.
     pub fn raise(&self, penalty: &mut f64) -> f64 {
-        let old = std::mem::replace(penalty, self.most.min(*penalty * self.growth));
+        let old = std::mem::replace(penalty, self.after(*penalty));
         old / *penalty
     }
 }

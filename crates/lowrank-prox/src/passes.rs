@@ -34,9 +34,9 @@ pub(crate) fn map_entries<T: Real>(
         #[inline(always)]
         |(first, column), entries: &[T], out: &mut [T]| {
             // A copy on the stack cannot alias the output, so its fields stay in registers.
-            let map = map;
+            let own = map;
             for (row, (out, &entry)) in out.iter_mut().zip(entries).enumerate() {
-                *out = map((first + row, column), entry);
+                *out = own((first + row, column), entry);
             }
         },
     );

@@ -25,10 +25,14 @@ mod trial;
 
 pub use cslrjsr::{Cslrjsr, CslrjsrModel};
 pub use error::Error;
-pub use lowrank_core::{Progress, Report, Run, Stop, Stopping, unobserved};
+pub use lowrank_core::{Penalty, Progress, Report, Run, Stop, Stopping, unobserved};
 pub use method::{Context, Learned, Method, Needs};
 pub use recogniser::{Match, Matcher, ModelFault, Recogniser, Stage};
 pub use smbr::{JointCodes, Smbr};
 pub use srcca::{Srcca, SrccaModel};
 pub use trial::{Outcome, Trial};
 pub use {eval, faceio};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

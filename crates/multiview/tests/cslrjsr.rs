@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use eval::Pick;
 use faceio::ImageSet;
 use facesynth::Studio;
-use multiview::cslrjsr::{Schedule, Start};
+use multiview::cslrjsr::Start;
 use multiview::{Context, Cslrjsr, Error, Method, Progress, Stop, Stopping, Trial, unobserved};
 use nalgebra::DMatrix;
 use testkit::plain::unit_columns;
@@ -16,7 +16,7 @@ use testkit::{assert_close, assert_orthonormal, fixture, gaussian, list, matrix,
 
 fn ten_rounds_from(penalty: f64) -> Cslrjsr {
     Cslrjsr {
-        schedule: Schedule { penalty, ..Schedule::PAPER },
+        penalty: multiview::Penalty { first: penalty, ..Cslrjsr::PAPER },
         stopping: Stopping { tolerance: 1e-5, max_rounds: 10 },
         ..Cslrjsr::default()
     }
@@ -58,7 +58,7 @@ fn ten_rounds_match_their_snapshots() {
     let projection = orthonormal(64, 16, 0);
     let atoms = |view: &DMatrix<f64>| unit_columns(projection.transpose() * view.columns(0, 8));
     let start = Start { dictionaries: views.iter().map(atoms).collect(), projection };
-    for (name, penalty) in [("paper", Schedule::PAPER.penalty), ("hundred", 100.0)] {
+    for (name, penalty) in [("paper", Cslrjsr::PAPER.first), ("hundred", 100.0)] {
         let mut lines = Vec::new();
         let record = |progress: &Progress<'_>| {
             let (residual, objective) = (progress.residual, progress.objective().unwrap());
@@ -74,8 +74,8 @@ fn ten_rounds_match_their_snapshots() {
 
 #[test]
 fn the_end_keeps_its_invariants() {
-    for schedule in [Schedule::PAPER, Schedule::QUICK] {
-        let model = Cslrjsr { schedule, ..Cslrjsr::default() }.fit(&views()).unwrap();
+    for penalty in [Cslrjsr::PAPER, Cslrjsr::QUICK] {
+        let model = Cslrjsr { penalty, ..Cslrjsr::default() }.fit(&views()).unwrap();
         assert_eq!(model.projection().shape(), (1024, 108 / 3));
         assert_orthonormal(model.projection(), 1e-8);
         for dictionary in model.dictionaries() {

@@ -115,3 +115,22 @@ fn the_threshold_holds_for_every_matcher() {
         assert!(accepted <= 3.0, "{name} accepts {accepted}%");
     }
 }
+
+#[test]
+fn fuzzed_models_with_a_right_checksum_never_panic() {
+    let probes = studio(2).render().select(&[0, 13]);
+    testkit::fuzz(&["pca-v1.model", "texture-v1.model"].map(fixture), 400, |bytes| {
+        let mut bytes = bytes.to_vec();
+        if let Some((body, checksum)) = bytes.get_mut(20..).and_then(<[u8]>::split_last_chunk_mut) {
+            *checksum = crc32fast::hash(body).to_le_bytes();
+        }
+        if let Ok(mut model) = Recogniser::read(&*bytes) {
+            drop((
+                model.rank(&probes, 2),
+                model.threshold(0.1),
+                model.enrol(&probes),
+                model.remove("s1"),
+            ));
+        }
+    });
+}

@@ -168,14 +168,14 @@ impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
                 let (mut scratch, mut other) = (vec![T::zero(); rows], vec![T::zero(); rows]);
                 let columns = targets.chunks_exact_mut(rows).zip(remainders.chunks_exact_mut(rows));
                 let columns = (index * task / rows..).zip(columns.zip(low_rank.chunks_exact(rows)));
-                let of_column = |(at, ((m, e), l)): (usize, ((&mut [T], &mut [T]), &[T]))| {
+                let sums = columns.map(|(at, ((m, e), l))| {
                     let x = (column_of(data.values(), at), data.observed(at));
                     vectorised(
                         #[inline(always)]
                         || update.apply(x, l, [m, e, &mut scratch, &mut other]),
                     )
-                };
-                columns.map(of_column).sum()
+                });
+                sums.sum()
             });
         // Added in order, so that the threads' timing cannot change the rounding.
         sums.collect::<Vec<Squares>>().into_iter().sum()

@@ -2,7 +2,11 @@
 //!
 //! Everything here uses plain loops or nalgebra's product, never the kernels under test.
 
+mod fuzz;
+pub mod kit;
 pub mod plain;
+
+pub use fuzz::fuzz;
 
 use lowrank_core::Real;
 use nalgebra::DMatrix;

@@ -92,9 +92,10 @@ fn exact(track: &Track<'_>, name: &str, count: usize, coder: Lasso) -> Result<Fi
 fn descent(track: &Track<'_>, name: &str, count: usize, coder: Descent) -> Result<Finish> {
     let [atoms, samples] = inputs(track, count, 1)?;
     let code = |tolerance| Ok(Descent { tolerance, ..coder }.code(&atoms, &samples)?);
+    let tolerance = if coder.group_size > 1 { 4e-6 } else { 6e-4 };
     track.race(
         &[&"codes", &name, &"f64"],
-        || code(2e-4),
+        || code(tolerance),
         |ours, theirs| {
             let best = code(1e-8)?.rebuild(&atoms)?;
             let [ours, theirs] =

@@ -18,6 +18,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use self::race::{Finish, Track};
+pub use self::synthetic::Draw;
 use crate::output;
 
 /// Its name, what it does in words, and its race.

@@ -4,7 +4,7 @@ use nalgebra::DMatrixView;
 
 use super::active_set::ActiveSet;
 use super::batches::{Atoms, Group, Solver, code_all};
-use super::rows::{BLOCK, Block, subtract_rows};
+use super::rows::{BLOCK, Block, lanes_where, next_lane, subtract_rows};
 use crate::codes::Draft;
 use crate::{Coder, Codes, Error};
 
@@ -174,11 +174,8 @@ impl<T: Real> Path<T> {
                 self.signs.pull(correlations[lane] - step * slopes[lane]) * eligible[lane]
                     > weight - step
             };
-            let mut lanes =
-                (0..BLOCK).fold(0u32, |bits, lane| bits | u32::from(passes(lane, step)) << lane);
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize % BLOCK;
-                lanes &= lanes - 1;
+            let mut lanes = lanes_where(|lane| passes(lane, step));
+            while let Some(lane) = next_lane(&mut lanes) {
                 let side = T::one().copysign(correlations[lane] - step * slopes[lane]);
                 let closing = T::one() - side * slopes[lane];
                 if passes(lane, step) && closing > T::EPSILON * T::of(64.0) {

@@ -1,12 +1,10 @@
-use std::array::from_fn;
-
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, fold_lanes, larger, length};
+use lowrank_linalg::{column_of, larger, length};
 use nalgebra::DMatrixView;
 
 use super::active_set::ActiveSet;
 use super::batches::{Group, Solver, code_all};
-use super::rows::{BLOCK, Block};
+use super::rows::{Block, highest};
 use crate::codes::Draft;
 use crate::{Coder, Codes, Error};
 
@@ -78,8 +76,9 @@ struct Pursuit<T> {
 #[derive(Default)]
 struct State<T> {
     active: ActiveSet<T>,
-    /// For each atom: its squared length outside the active ones.
+    /// For each atom: its squared length outside the active ones, and what it would gain.
     outside: Vec<Block<T>>,
+    gains: Vec<Block<T>>,
 
     /// For each direction, each sample's coordinate.
     coordinates: Vec<T>,
@@ -91,14 +90,21 @@ impl<T: Real> Solver<T> for Pursuit<T> {
     fn solve(&mut self, mut group: Group<'_, T>, out: &mut Draft<T>) -> bool {
         let (Omp { max_atoms, error, selection, .. }, state) = (self.settings, &mut self.state);
         let size = state.start(&mut group);
-        let goal = (T::of(error) / size).powi(2);
+        let (goal, rounding) = ((T::of(error) / size).powi(2), (T::EPSILON * T::of(32.0)).powi(2));
         let mut unexplained = T::one();
-        while unexplained > goal && state.active.atoms().len() < max_atoms {
-            let Some(atom) = state.best_atom(&group) else { break };
-            if state.active.push(atom, &group.atoms, T::zero()) {
-                unexplained -= state.project_out(atom, &mut group, selection);
-            }
+        while unexplained > goal {
+            let Some((atom, _)) = highest(&state.gains).filter(|&(_, gain)| gain > rounding) else {
+                break;
+            };
             state.outside.as_flattened_mut()[atom] = T::of(f64::INFINITY);
+            state.gains.as_flattened_mut()[atom] = T::zero();
+            if state.active.push(atom, &group.atoms, T::zero()) {
+                unexplained -= state.note_coordinates(atom, &group);
+                if state.active.atoms().len() == max_atoms || unexplained <= goal {
+                    break;
+                }
+                state.project_out(&mut group, selection);
+            }
         }
         for sample in 0..group.samples.ncols() {
             let own = state.coordinates.iter().skip(sample).step_by(group.samples.ncols());
@@ -119,62 +125,83 @@ impl<T: Real> State<T> {
         for sample in 1..group.samples.ncols() {
             size = size.hypot(length(column_of(group.samples, sample)));
         }
-        let size = size.max(T::MIN_POSITIVE);
-        let inverse = size.recip();
-        group.correlations.as_flattened_mut().iter_mut().for_each(|entry| *entry *= inverse);
-        self.active.clear(group.atoms.squares.len());
+        let (size, blocks) = (size.max(T::MIN_POSITIVE), group.atoms.squares.len());
+        self.active.clear(blocks);
         self.coordinates.clear();
         self.outside.clear();
         self.outside.extend_from_slice(group.atoms.squares);
-
+        self.gains.resize(blocks, Default::default());
+        let inverse = size.recip();
+        let (outside, gains) = (&mut self.outside[..], &mut self.gains[..]);
+        rescore(group.correlations, group.atoms.squares, outside, gains, T::zero(), |_| {
+            (inverse, T::zero())
+        });
         size
     }
 
-    /// The atom that gains most, unless all that is left is rounding.
+    /// Keeps each sample's coordinate along the newest direction. Returns what they explain.
     #[inline(always)]
-    fn best_atom(&self, group: &Group<'_, T>) -> Option<usize> {
-        let (blocks, mut most) = (self.outside.len(), (T::EPSILON * T::of(32.0)).powi(2));
-        let (first, others) = group.correlations.split_at(blocks);
-        let (mut best, mut gains) = (None, [T::zero(); BLOCK]);
-        for (block, (first, outside)) in first.iter().zip(&self.outside).enumerate() {
-            let mut squares = first.map(|c| c * c);
-            for row in others.iter().skip(block).step_by(blocks) {
-                (0..BLOCK).for_each(|lane| squares[lane] += row[lane] * row[lane]);
-            }
-            // Few blocks beat the best so far, and only those pay for a division.
-            if (0..BLOCK).fold(false, |any, lane| any | (squares[lane] > most * outside[lane])) {
-                let own: Block<T> =
-                    from_fn(|lane| squares[lane] / larger(outside[lane], T::MIN_POSITIVE));
-                let top = fold_lanes(&own, T::zero(), |gain| gain, larger);
-                if top > most {
-                    (most, best, gains) = (top, Some(block), own);
-                }
-            }
-        }
-        Some(best? * BLOCK + gains.iter().position(|&gain| gain == most)?)
-    }
-
-    /// Takes the newest direction out of the residuals and the atoms. Returns what it explains.
-    #[inline(always)]
-    fn project_out(&mut self, atom: usize, group: &mut Group<'_, T>, selection: Selection) -> T {
-        let (direction, inverse) = self.active.newest();
-        let (direction, mut explained) = (direction.as_flattened(), T::zero());
-        let mut shortens_atoms = selection == Selection::LeastResidual;
-        for row in group.correlations.as_flattened_mut().chunks_exact_mut(direction.len()) {
-            let coordinate = row[atom] * inverse;
-            if std::mem::take(&mut shortens_atoms) {
-                for ((c, square), &along) in
-                    row.iter_mut().zip(self.outside.as_flattened_mut()).zip(direction)
-                {
-                    (*c, *square) = (*c - coordinate * along, *square - along * along);
-                }
-            } else {
-                lowrank_linalg::add_scaled(row, -coordinate, direction);
-            }
+    fn note_coordinates(&mut self, atom: usize, group: &Group<'_, T>) -> T {
+        let ((direction, inverse), mut explained) = (self.active.newest(), T::zero());
+        for sample in 0..group.samples.ncols() {
+            let coordinate =
+                group.correlations[sample * direction.len()..].as_flattened()[atom] * inverse;
             self.coordinates.push(coordinate);
             explained += coordinate * coordinate;
         }
-
         explained
+    }
+
+    /// Takes the newest direction out of the residuals, and out of the atoms if they are judged so.
+    #[inline(always)]
+    fn project_out(&mut self, group: &mut Group<'_, T>, selection: Selection) {
+        let shortening = T::of(f64::from(selection == Selection::LeastResidual));
+        let newest = &self.coordinates[self.coordinates.len() - group.samples.ncols()..];
+        let (direction, change) =
+            (self.active.newest().0, |sample: usize| (T::one(), newest[sample]));
+        rescore(
+            group.correlations,
+            direction,
+            &mut self.outside,
+            &mut self.gains,
+            shortening,
+            change,
+        );
+    }
+}
+
+/// Changes each sample's correlations to `scale c - amount direction`, by its `change`. Then finds
+/// the atoms' gains: their squared correlations over their squared lengths `outside`.
+///
+/// The first sample's pass does all of that, so that its loads and stores hide the divisions.
+#[inline(always)]
+fn rescore<T: Real>(
+    correlations: &mut [Block<T>],
+    direction: &[Block<T>],
+    outside: &mut [Block<T>],
+    gains: &mut [Block<T>],
+    shortening: T,
+    change: impl Fn(usize) -> (T, T),
+) {
+    let (first, others) = correlations.split_at_mut(direction.len());
+    let (direction, gains) = (direction.as_flattened(), gains.as_flattened_mut());
+    let is_alone = others.is_empty();
+    if !is_alone {
+        gains.fill(T::zero());
+        for (sample, row) in (1..).zip(others.as_flattened_mut().chunks_exact_mut(direction.len()))
+        {
+            let (scale, amount) = change(sample);
+            for ((c, gain), &along) in row.iter_mut().zip(&mut *gains).zip(direction) {
+                *c = scale * *c - amount * along;
+                *gain += *c * *c;
+            }
+        }
+    }
+    let (scale, amount) = change(0);
+    let atoms = first.as_flattened_mut().iter_mut().zip(gains).zip(outside.as_flattened_mut());
+    for (((c, gain), square), &along) in atoms.zip(direction) {
+        let (new, shorter) = (scale * *c - amount * along, *square - shortening * along * along);
+        let pull = if is_alone { new * new } else { *gain + new * new };
+        (*c, *square, *gain) = (new, shorter, pull / larger(shorter, T::MIN_POSITIVE));
     }
 }

@@ -56,3 +56,17 @@ pub(super) fn highest<T: Real>(row: &[Block<T>]) -> Option<(usize, T)> {
     let first = row.as_chunks().0.iter().position(holds_top)? * BLOCK;
     Some((first + row[first..].iter().position(|&x| x == top)?, top))
 }
+
+/// A bit for each lane of a block that passes `test`.
+#[inline(always)]
+pub(super) fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
+    (0..BLOCK).fold(0, |bits, lane| bits | u32::from(test(lane)) << lane)
+}
+
+/// Takes the first lane out of those bits.
+#[inline(always)]
+pub(super) fn next_lane(lanes: &mut u32) -> Option<usize> {
+    let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize % BLOCK)?;
+    *lanes &= *lanes - 1;
+    Some(lane)
+}

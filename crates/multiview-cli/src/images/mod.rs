@@ -36,7 +36,7 @@ struct Arrays {
     /// The array that holds the images, where several could
     #[arg(long, value_name = "NAME")]
     images: Option<String>,
-    /// The array that holds the labels, where several could
+    /// The array that holds the labels, where several could. For an npy stack, their npy file
     #[arg(long, value_name = "NAME")]
     labels: Option<String>,
     /// The size of images that are stored as rows of pixels, unless they are square

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::Desk;
 
 /// `faces` has s1 to s6, `a` has s7 and `b` has s8: two views and four lights of each.
-fn desk_with_faces() -> Desk {
+pub fn desk_with_faces() -> Desk {
     let (desk, poses) = (Desk::new(), vec![Pose::new("left", -10.0), Pose::new("right", 10.0)]);
     let faces = Studio { subjects: 8, poses, lights: 4, ..Studio::default() }.render();
     for (at, sample) in faces.samples().iter().enumerate() {

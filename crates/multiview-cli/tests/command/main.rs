@@ -1,5 +1,6 @@
 //! The command, as users run it.
 
+mod docs;
 mod images;
 mod matrices;
 
@@ -53,4 +54,13 @@ fn the_demo_says_that_it_is_synthetic_and_draws_a_picture() {
     let text = desk.run("demo").unwrap();
     assert!(["synthetic", "PCA", "CSLRJSR", "%"].iter().all(|word| text.contains(word)), "{text}");
     assert!(faceio::Image::read(&desk.path("demo.png")).unwrap().size().width() > 500);
+}
+
+#[test]
+fn completions_name_the_commands_and_a_closed_pipe_is_no_failure() {
+    let desk = Desk::new();
+    assert!(desk.run("completions bash").unwrap().contains("--low-rank"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(desk.command("completions zsh").stdout(writer).status().unwrap().success());
 }

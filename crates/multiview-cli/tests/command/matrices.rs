@@ -65,3 +65,42 @@ fn cca_takes_a_numeric_header_and_a_label_column() {
     write_matrix(&desk.path("wide.npy"), &gaussian(90, 80, 2)).unwrap();
     desk.refuses("cca x.npy wide.npy", "--ridge");
 }
+
+#[test]
+fn rpca_fills_in_missing_cells_only_when_asked() {
+    let (desk, planted) = (Desk::new(), low_rank::<f64>(40, 60, 2, 0));
+    let holed =
+        planted.map_with_location(|i, j, x| if (i * 7 + j * 3) % 11 == 5 { f64::NAN } else { x });
+    write_matrix(&desk.path("m.csv"), &holed).unwrap();
+    fs::write(
+        desk.path("m.csv"),
+        fs::read_to_string(desk.path("m.csv")).unwrap().replace("NaN", ""),
+    )
+    .unwrap();
+    desk.refuses("rpca m.csv", "--missing");
+    for flags in ["", " --outliers none --rank 2"] {
+        assert_eq!(desk.json(&format!("rpca m.csv --missing --low-rank l.npy{flags}"))["rank"], 2);
+        assert_close(
+            &read_matrix(&desk.path("l.npy"), &MatrixOptions::default()).unwrap(),
+            &planted,
+            1e-5,
+        );
+    }
+}
+
+#[test]
+fn cca_takes_three_views_tests_two_and_chooses_a_ridge() {
+    let (desk, shared) = (Desk::new(), gaussian::<f64>(1, 90, 0));
+    for seed in 1..=3 {
+        let view = gaussian::<f64>(4, 1, seed) * &shared + gaussian::<f64>(4, 90, !seed) * 0.5;
+        write_matrix(&desk.path(&format!("{seed}.npy")), &view).unwrap();
+    }
+    let found = desk.json("cca 1.npy 2.npy 3.npy --y-scores v.csv --y-scores w.csv");
+    assert!(found["correlations"][0].as_f64() > Some(0.7) && desk.path("w.csv").exists());
+    let tested = desk.json("cca 1.npy 2.npy --p-values");
+    assert!(
+        tested["p_values"][0].as_f64() < Some(1e-9) && tested["p_values"][1].as_f64() > Some(0.01)
+    );
+    assert!(desk.json("cca 1.npy 2.npy --ridge auto")["ridge"].as_f64() > Some(0.0));
+    desk.refuses("cca 1.npy 2.npy --ridge 1 --p-values", "without a ridge");
+}

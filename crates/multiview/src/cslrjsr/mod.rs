@@ -18,7 +18,7 @@ mod split;
 mod start;
 mod view;
 
-use lowrank_core::{Observer, Run, Stopping, check, unobserved};
+use lowrank_core::{Observer, Penalty, Run, Stopping, check, unobserved};
 use nalgebra::{DMatrix, DMatrixView};
 
 pub use self::model::{CslrjsrModel, Residuals};
@@ -52,7 +52,7 @@ pub struct Cslrjsr {
     /// The weight of the rows' lengths across views: the paper's lambda 2.
     pub joint_weight: f64,
     /// How the penalty on the constraints rises.
-    pub schedule: Schedule,
+    pub penalty: Penalty,
     /// When to stop. The tolerance applies to the largest of the [`Residuals`].
     pub stopping: Stopping,
     /// Seeds the start.
@@ -67,30 +67,22 @@ impl Default for Cslrjsr {
             atoms: None,
             low_rank_weight: 10.0,
             joint_weight: 0.1,
-            schedule: Schedule::PAPER,
+            penalty: Self::PAPER,
             stopping: Stopping { tolerance: 1e-5, max_rounds: 400 },
             seed: 0,
         }
     }
 }
 
-/// How the penalty on the constraints rises from round to round.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Schedule {
-    /// The penalty in the first round.
-    pub penalty: f64,
-    /// The factor by which it grows in each round.
-    pub growth: f64,
-}
-
-impl Schedule {
-    /// The paper's schedule.
-    pub const PAPER: Self = Self { penalty: 0.9e-4, growth: 1.1 };
-    /// A schedule that is as accurate in a fraction of the rounds.
-    pub const QUICK: Self = Self { penalty: 0.01, growth: 2.0 };
-}
+/// Beyond this penalty the constraints hold to rounding, and more growth would only overflow.
+const MOST_PENALTY: f64 = 1e30;
 
 impl Cslrjsr {
+    /// The paper's penalty.
+    pub const PAPER: Penalty = Penalty { first: 0.9e-4, growth: 1.1, most: MOST_PENALTY };
+    /// A penalty that is as accurate in a fraction of the rounds.
+    pub const QUICK: Penalty = Penalty { first: 0.01, growth: 2.0, most: MOST_PENALTY };
+
     /// Fits views whose columns are samples. The views may hold different numbers of samples, in
     /// any units. Running out of rounds is an error.
     pub fn fit<'a>(
@@ -151,14 +143,12 @@ impl Cslrjsr {
         &self,
         views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
     ) -> Result<Vec<DMatrixView<'a, f64>>, Error> {
-        let Schedule { penalty, growth } = self.schedule;
         check::count("the number of dimensions", self.dims)?;
         check::count("the directions for each dimension", self.directions_per_dim)?;
         check::count("the number of atoms", self.atoms.unwrap_or(1))?;
         check::non_negative("the low-rank weight", self.low_rank_weight)?;
         check::non_negative("the joint weight", self.joint_weight)?;
-        check::positive("the first penalty", penalty)?;
-        check::parameter("the penalty's growth", growth, "at least 1", growth >= 1.0)?;
+        self.penalty.check()?;
         self.stopping.check()?;
 
         let views: Vec<DMatrixView<'a, f64>> = views.into_iter().map(Into::into).collect();

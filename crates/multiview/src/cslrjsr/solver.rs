@@ -14,9 +14,6 @@ use super::view::View;
 use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
 use crate::Error;
 
-/// Beyond this the constraints hold to rounding, and more growth would only overflow.
-const MAX_PENALTY: f64 = 1e30;
-
 /// The rounds that another implementation can match entry by entry, with some to spare.
 const REPRODUCIBLE_ROUNDS: usize = 12;
 /// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
@@ -34,7 +31,7 @@ pub(super) struct Solver {
     coding: Coding,
     projection: Projection,
     penalty: f64,
-    growth: f64,
+    rise: lowrank_core::Penalty,
     residuals: Residuals,
 }
 
@@ -59,7 +56,7 @@ impl Iteration for Solver {
     fn round(&mut self) -> Result<f64, Error> {
         let is_rough = self.is_rough();
         let Self { samples, rough_samples, coding, projection, penalty, .. } = self;
-        let (penalty, next_penalty) = (*penalty, MAX_PENALTY.min(*penalty * self.growth));
+        let (penalty, next_penalty) = (*penalty, self.rise.after(*penalty));
 
         let Projection { matrix, low_rank: copy, .. } = projection;
         let (copied, fitted) = rayon::join(
@@ -153,9 +150,7 @@ impl Solver {
         let mut views: Vec<View> = start.dictionaries.into_iter().enumerate().map(view).collect();
         let codes_shape = (views[0].codes.nrows(), views.iter().map(|v| v.codes.ncols()).sum());
         let joint = Split::new(GroupNorm::new(settings.joint_weight, Groups::Rows)?, codes_shape);
-        views
-            .iter_mut()
-            .try_for_each(|view| view.prepare_codes(&joint, settings.schedule.penalty))?;
+        views.iter_mut().try_for_each(|view| view.prepare_codes(&joint, settings.penalty.first))?;
         Ok(Self {
             rough_samples: samples.iter().map(Samples::single).collect(),
             samples,
@@ -167,8 +162,8 @@ impl Solver {
                 matrix: start.projection,
                 scatter: span.scatter.clone(),
             },
-            penalty: settings.schedule.penalty,
-            growth: settings.schedule.growth,
+            penalty: settings.penalty.first,
+            rise: settings.penalty,
             residuals: Residuals::default(),
         })
     }

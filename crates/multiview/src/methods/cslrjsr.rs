@@ -2,7 +2,6 @@ use faceio::ImageSet;
 use subspace::Projection;
 
 use super::unit_views;
-use crate::cslrjsr::Schedule;
 use crate::{Context, Cslrjsr, Error, Learned, Method, Needs};
 
 pub const PAPER: Method = Method {
@@ -19,7 +18,7 @@ pub const QUICK: Method = Method {
     about: "the same in far fewer rounds",
     needs: Needs::NOTHING,
     learn: |train, context| {
-        learn_cslrjsr(Cslrjsr { schedule: Schedule::QUICK, ..Cslrjsr::default() }, train, context)
+        learn_cslrjsr(Cslrjsr { penalty: Cslrjsr::QUICK, ..Cslrjsr::default() }, train, context)
     },
 };
 

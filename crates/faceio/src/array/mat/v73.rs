@@ -13,8 +13,15 @@ const NUMERIC: [&str; 11] = [
 
 pub(super) fn variables(bytes: Vec<u8>, found: &mut Found) -> Result<(), Cause> {
     let most_entries = (bytes.len() as u64).saturating_mul(MAX_COMPRESSION);
-    let file = File::from_bytes(bytes).map_err(damaged)?;
+    let file = File::from_bytes(bytes).map_err(unreadable)?;
     Walk { found, most_entries }.members(&file.root(), "", 0)
+}
+
+/// Some sound files end here too: the earliest of this version, whose HDF5 is too old.
+fn unreadable(error: hdf5_pure::Error) -> Cause {
+    Cause::Unsupported(format!(
+        "cannot be read as MAT version 7.3 ({error}). If MATLAB opens it, save it with -v7"
+    ))
 }
 
 struct Walk<'a> {
@@ -26,22 +33,22 @@ impl Walk<'_> {
     fn members(&mut self, group: &Group, prefix: &str, depth: usize) -> Result<(), Cause> {
         // `#refs#` holds the cells' members, and `#subsystem#` the objects.
         let own = |names: Vec<String>| names.into_iter().filter(|name| !name.starts_with('#'));
-        for name in own(group.datasets().map_err(damaged)?) {
+        for name in own(group.datasets().map_err(unreadable)?) {
             self.dataset(
-                &group.dataset(&name).map_err(damaged)?,
+                &group.dataset(&name).map_err(unreadable)?,
                 format!("{prefix}{name}"),
                 depth,
             )?;
         }
-        for name in own(group.groups().map_err(damaged)?) {
-            self.group(&group.group(&name).map_err(damaged)?, format!("{prefix}{name}"), depth)?;
+        for name in own(group.groups().map_err(unreadable)?) {
+            self.group(&group.group(&name).map_err(unreadable)?, format!("{prefix}{name}"), depth)?;
         }
         Ok(())
     }
 
     fn group(&mut self, group: &Group, name: String, depth: usize) -> Result<(), Cause> {
         self.found.enter(depth)?;
-        let attributes = group.attrs().map_err(damaged)?;
+        let attributes = group.attrs().map_err(unreadable)?;
         match attributes.get("MATLAB_class").and_then(|class| class.as_str()) {
             Some("struct") => self.members(group, &format!("{name}."), depth + 1)?,
             _ if attributes.contains_key("MATLAB_sparse") => {
@@ -55,7 +62,7 @@ impl Walk<'_> {
     fn dataset(&mut self, dataset: &Dataset, name: String, depth: usize) -> Result<(), Cause> {
         self.found.enter(depth)?;
         let (attributes, sides) =
-            (dataset.attrs().map_err(damaged)?, dataset.shape().map_err(damaged)?);
+            (dataset.attrs().map_err(unreadable)?, dataset.shape().map_err(unreadable)?);
         if sides.iter().fold(1u64, |count, &side| count.saturating_mul(side)) > self.most_entries {
             return Err(damaged(format!("{name:?} claims more than the file holds")));
         }
@@ -68,7 +75,7 @@ impl Walk<'_> {
             }
             "cell" => {
                 let (first, members) =
-                    (self.found.arrays.len(), dataset.dereference().map_err(damaged)?);
+                    (self.found.arrays.len(), dataset.dereference().map_err(unreadable)?);
                 for (at, member) in (1..).zip(&members) {
                     let name = format!("{name}{{{at}}}");
                     match member {
@@ -79,7 +86,7 @@ impl Walk<'_> {
                 }
                 self.found.close_cell(name, first, members.len());
             }
-            "char" => self.found.push_text(name, &shape, &dataset.read_u16().map_err(damaged)?),
+            "char" => self.found.push_text(name, &shape, &dataset.read_u16().map_err(unreadable)?),
             class if !NUMERIC.contains(&class) => {
                 self.found.push_other(name, "an object or a function")
             }
@@ -87,7 +94,7 @@ impl Walk<'_> {
                 self.found.push_other(name, "complex numbers");
             }
             _ => {
-                let numbers = dataset.read_f64().map_err(damaged)?;
+                let numbers = dataset.read_f64().map_err(unreadable)?;
                 if numbers.len() != shape.iter().product::<usize>() {
                     return Err(damaged(format!("{name:?} has the wrong number of entries")));
                 }
