@@ -84,8 +84,9 @@ fn any_coder_with_any_learner_recovers_planted_atoms() {
         }
     }
     check(Omp::by_count(2));
-    check(Lasso::new(0.15));
-    check(Descent::joint(0.2, 2));
+    // K-SVD refits the coefficients freely, so it needs codes that are really sparse.
+    check(Lasso::new(0.35));
+    check(Descent::joint(0.5, 2));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn projections() {
     });
     check_estimator(NoPromise, |x, labels| projecting(Wccn { ridge: 0.1 }.fit(x, labels)));
     check_estimator(NoPromise, |x, labels| {
-        projecting(Mvda::default().fit([x, x], labels).map(|mut views| views.remove(0)))
+        projecting(Mvda::default().fit([x, x], &labels.repeat(2)).map(|mut views| views.remove(0)))
     });
 }
 

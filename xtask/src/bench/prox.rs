@@ -1,6 +1,6 @@
 use anyhow::Result;
 use lowrank_core::Real;
-use lowrank_linalg::{Spectrum, converted, product, unit_columns};
+use lowrank_linalg::{Spectrum, converted, eigh, product, unit_columns};
 use lowrank_prox::{
     Admm, Bounds, Fista, GroupNorm, Groups, L1Ball, L1Norm, LeastSquares, Nuclear, Prox, PsdCone,
     Scad, Stiefel, Stopping, TotalVariation,
@@ -10,7 +10,6 @@ use nalgebra::DMatrix;
 use super::Row;
 use super::race::{Finish, Track, agree, as_low};
 use super::synthetic::faces;
-use super::timing::Timing;
 
 const TALL: (usize, usize) = (4096, 680);
 
@@ -26,7 +25,7 @@ pub const ROWS: &[Row] = &[
     Row("prox-rows", "row shrinkage, 4096x680", |t| pass(t, "rows", TALL, 20.0, |w| GroupNorm::new(w, Groups::Rows))),
     Row("prox-l1-ball", "each column of 4096x680", |t| pass(t, "l1-ball", TALL, 50.0, L1Ball::new)),
     Row("prox-tv", "total variation, each column of 4096x200", |t| race(t, "tv", &noise(t, (4096, 200)), 1.0, TotalVariation::new(1.0)?)),
-    Row("prox-psd", "the PSD cone, 800x800", |t| race::<f64>(t, "psd", &square(t, 800), 1.0, PsdCone)),
+    Row("prox-psd", "the PSD cone, 800x800", psd),
     Row("prox-stiefel", "the polar factor, 4096x200", |t| race::<f64>(t, "stiefel", &noise(t, (4096, 200)), 1.0, Stiefel)),
     Row("prox-fista", "lasso, a 400x1200 design and 40 targets", |t| lasso(t, "fista")),
     Row("prox-admm", "the same", |t| lasso(t, "admm")),
@@ -38,9 +37,11 @@ fn noise(track: &Track<'_>, shape: (usize, usize)) -> DMatrix<f64> {
     draw.gaussian(rows, columns)
 }
 
-fn square(track: &Track<'_>, order: usize) -> DMatrix<f64> {
-    let order = track.draw().size(order);
-    track.draw().gaussian(order, order)
+fn psd(track: &Track<'_>) -> Result<Finish> {
+    let order = track.draw().size(800);
+    let input = track.draw().gaussian(order, order);
+    let symmetric = &input + input.transpose();
+    race(track, "psd", &input, 1.0, PsdCone)?.beside("The eigensolver", || Ok(eigh(&symmetric)?))
 }
 
 fn nuclear<T: Real>(track: &Track<'_>, input: &DMatrix<f64>, survivors: usize) -> Result<Finish> {
@@ -57,11 +58,11 @@ fn pass<T: Real, P: Prox<T> + Sync>(
     operator: fn(T) -> Result<P, lowrank_prox::Error>,
 ) -> Result<Finish> {
     let input = noise(track, shape);
-    let mut finish = race(track, name, &input, weight, operator(weight)?)?;
+    let finish = race(track, name, &input, weight, operator(weight)?)?;
     let (input, unbounded) = (converted::<_, T>(&input), T::of(f64::INFINITY));
-    let copy = Timing::of(|| Ok(Bounds::new(-unbounded, unbounded)?.prox(&input, T::one())?))?.0;
-    finish.agreement += &format!(". A threaded copy takes {:.2e} ms", copy.seconds * 1e3);
-    Ok(finish)
+    finish.beside("A threaded copy", || {
+        Ok(Bounds::new(-unbounded, unbounded)?.prox(&input, T::one())?)
+    })
 }
 
 fn race<T: Real>(

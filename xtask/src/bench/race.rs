@@ -95,6 +95,13 @@ impl Finish {
     pub fn ratio(&self) -> f64 {
         self.theirs.median() / self.ours.median()
     }
+
+    /// Adds the time of the `work` that neither side can avoid.
+    pub fn beside<A>(mut self, what: &str, work: impl Fn() -> Result<A>) -> Result<Self> {
+        let runs = (0..3).map(|_| Ok(Timing::of(&work)?.0)).collect::<Result<_>>()?;
+        self.agreement += &format!(". {what} alone: {} ms", Runs::new(runs));
+        Ok(self)
+    }
 }
 
 /// Requires that two answers are within `tolerance` of each other, relative to the peer's.

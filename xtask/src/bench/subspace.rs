@@ -1,5 +1,5 @@
 use anyhow::Result;
-use lowrank_linalg::{polar, product, transposed};
+use lowrank_linalg::{ShortGram, polar, product, transposed};
 use nalgebra::DMatrix;
 use subspace::{Lda, Pca};
 
@@ -34,7 +34,9 @@ fn same_span(ours: &DMatrix<f64>, theirs: &DMatrix<f64>) -> Result<String> {
 fn pca(track: &Track<'_>, samples: &DMatrix<f64>, dims: usize) -> Result<Finish> {
     track.share("samples", samples)?;
     let fit = || Ok(Pca { dims }.fit(samples)?.basis);
-    track.race(&[&"subspace", &"pca", &dims], fit, |ours, theirs| same_span(&ours, &theirs))
+    track
+        .race(&[&"subspace", &"pca", &dims], fit, |ours, theirs| same_span(&ours, &theirs))?
+        .beside("The Gram matrix", || Ok(ShortGram::new(samples).map(drop)?))
 }
 
 fn lda(track: &Track<'_>) -> Result<Finish> {

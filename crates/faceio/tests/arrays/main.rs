@@ -82,16 +82,15 @@ fn every_layout_comes_out_upright() {
 #[test]
 fn a_cell_of_stacks_gives_views_with_shared_labels_or_their_own() {
     let (stack, gnd) = (numbers(&[2, 3, 2], &BY_COLUMNS), numbers(&[2, 1], &[7, 9]));
-    let own = Value::Cell(vec![gnd.clone(), numbers(&[2, 1], &[9, 8])]);
-    for (labels, expected) in [(gnd, "1:7 1:9 2:7 2:9"), (own, "1:7 1:9 2:9 2:8")] {
-        let file = Mat::PLAIN
-            .file(&[("X", Value::Cell(vec![stack.clone(), stack.clone()])), ("gnd", labels)]);
+    let own = Value::Cell(vec![gnd.clone(), numbers(&[2, 1], &[9, 8]), gnd.clone()]);
+    for (labels, expected) in [(gnd, "1:7 1:9 2:7 2:9 3:7 3:9"), (own, "1:7 1:9 2:9 2:8 3:7 3:9")] {
+        let file = Mat::PLAIN.file(&[("X", Value::Cell(vec![stack.clone(); 3])), ("gnd", labels)]);
         let set = set_in("a.mat", &file, None).unwrap();
         let found =
             set.samples().iter().map(|one| format!("{}:{}", one.view.as_ref().unwrap(), one.class));
         assert_eq!(
             (found.collect::<Vec<_>>().join(" "), levels(&set)),
-            (expected.into(), UPRIGHT.repeat(2))
+            (expected.into(), UPRIGHT.repeat(3))
         );
     }
 }
