@@ -12,6 +12,7 @@ const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
 const UTF8: u32 = 16;
 const COMPLEX: u32 = 0x800;
+const MOST_SPARSE: usize = 10_000;
 /// A name is repeated in every member's, so a long one would multiply.
 const LONGEST_NAME: usize = 255;
 
@@ -206,6 +207,10 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
             && rows[..starts[width]].iter().all(|&row| row < height);
         if !is_sound {
             return Err(inconsistent());
+        }
+        // Its height costs the file nothing, so it could claim any amount of memory.
+        if height.saturating_mul(width) / MOST_SPARSE > starts[width].max(100) {
+            return Err(Cause::OverLimit(MOST_SPARSE, "zeros for each entry of a sparse matrix"));
         }
         let mut dense = found.room(shape)?;
         dense.resize(height * width, 0.0);
