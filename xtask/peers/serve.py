@@ -43,10 +43,14 @@ def timed(entrant: Entrant) -> tuple[dict[str, Any], Any]:
     return {"seconds": seconds / runs, "kilobytes": max(resident("VmHWM") - before, 0)}, result
 
 
+def is_void(result: object) -> bool:
+    """In f32, SPAMS sometimes finds no codes at all. That is quick, but no answer."""
+    return getattr(result, "nnz", None) == 0
+
+
 def tried(entrant: Entrant) -> tuple[dict[str, Any], Any, Entrant]:
     first = timed(entrant)
-    # In f32, SPAMS finds nothing under some BLAS kernels. That is quick, but no answer.
-    if getattr(first[1], "nnz", None) == 0:
+    if is_void(first[1]):
         first[0]["seconds"] = sys.float_info.max
     return *(timed(entrant) if first[0]["seconds"] < WARM_UP_SECONDS else first), entrant
 
@@ -62,6 +66,8 @@ def main() -> None:
     print(json.dumps({"peer": best.name(), "kernel": ", ".join(sorted(kernels))}), file=replies)
     print(json.dumps(timing), file=replies)
     for request in sys.stdin:
+        if is_void(result):
+            sys.exit(f"{best.name()} found nothing")
         if request.strip() == "answer":
             answer = np.atleast_2d(best.answer(result))
             np.save(Path(folder) / "answer.npy", answer.T.astype(np.float64))

@@ -106,8 +106,8 @@ pub fn measure() -> Result<()> {
     }
     let page = format!(
         "# Time at ten times the size\n\nFrom `cargo xtask growth`, on {}: the better of two runs on synthetic \
-         data.\n[The crates](../crates.md#costs) has the expected costs. Growth above 10x is usually an input that \
-         has left the cache.\n\n{table}",
+         data.\n[The crates](../crates.md#costs) has the expected costs. An iterative solver may also take \
+         more rounds.\n\n{table}",
         output::machine()
     );
     output::print(&page)?;

@@ -49,7 +49,13 @@ fn race(track: &Track<'_>, name: &str) -> Result<Finish> {
     )?;
     let program = output::scratch("release")?.join("multiview");
     let train = || multiview(&program, &[&"train", &training, &"--size", &SIZE, &"--out", &model]);
-    let predict = || multiview(&program, &[&"predict", &model, &probes]);
+    let predict = || {
+        let files = trial.probes.samples().iter().map(|sample| &sample.name as &dyn AsRef<OsStr>);
+        multiview(
+            &program,
+            &[vec![&"predict" as &dyn AsRef<OsStr>, &model], files.collect()].concat(),
+        )
+    };
     train()?;
     let ours = || if name == "train" { train() } else { predict() };
     track.race(&[&"recognise", &name, &size.height(), &size.width()], ours, |_, theirs| {
