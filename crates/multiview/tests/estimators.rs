@@ -106,3 +106,19 @@ fn dictionaries() {
     }
     check_estimator(NoPromise, |x, _| coding(Online::new(6, lasso).fit(x), lasso));
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn fitted_values_survive_saving() {
+    fn check<T: serde::Serialize + serde::de::DeserializeOwned + PartialEq>(value: T) {
+        assert!(postcard::from_bytes::<T>(&postcard::to_stdvec(&value).unwrap()).unwrap() == value);
+    }
+    let (x, y) = (testkit::gaussian::<f64>(6, 40, 0), testkit::gaussian(5, 40, 1));
+    let mut stream = dict_learn::Stream::seeded(4, &x, 0).unwrap();
+    check(stream.feed(&Lasso::new(0.1), &x).unwrap());
+    check(stream);
+    check(Pcp::default().fit(&x).unwrap());
+    check(Cca::default().fit(&x, &y).unwrap());
+    check(KernelCca::new(1).fit(&x, &y).unwrap());
+    check(Moments::of([&x, &y]).unwrap());
+}
