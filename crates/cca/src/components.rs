@@ -1,7 +1,9 @@
 //! The directions that correlate most, once the views are white.
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{Projection, ShortGram, eigh, product, svd, transposed};
+use lowrank_linalg::{
+    Projection, ShortGram, eigh_leading, product, row_lengths, scale_rows, svd, transposed,
+};
 use nalgebra::{DMatrix, DVector};
 
 use crate::significance::Evidence;
@@ -46,6 +48,16 @@ pub(crate) fn paired<T: Real>(
     b: &DMatrix<T>,
 ) -> Result<Vec<T>, Error> {
     Ok(product(between, b)?.component_mul(a).row_sum().iter().copied().collect())
+}
+
+/// The cosine between each row of `a` and the same row of `b`, or 0 if either is zero.
+pub(crate) fn row_cosines<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Vec<T> {
+    let unit = |rows: &DMatrix<T>| {
+        let inverse =
+            row_lengths(rows).into_iter().map(|length| length.max(T::MIN_POSITIVE).recip());
+        scale_rows(rows.clone(), &inverse.collect::<Vec<_>>())
+    };
+    unit(a).component_mul(&unit(b)).column_sum().iter().copied().collect()
 }
 
 /// What is asked of whitened views.
@@ -148,7 +160,7 @@ fn of_many<T: Real>(
         joint.view_mut((start(*first), start(*second)), cross.shape()).copy_from(cross);
     }
     joint.fill_lower_triangle_with_upper_triangle();
-    let (eigen, views) = (eigh(&joint)?, T::of(ranks.len() as f64));
+    let (eigen, views) = (eigh_leading(&joint, |_| count)?, T::of(ranks.len() as f64));
     let own =
         |view: usize| eigen.vectors.view((start(view), 0), (ranks[view], count)) * views.sqrt();
     let values = eigen.values.iter().map(|&value| value / (views - T::one()));

@@ -5,7 +5,7 @@ use lowrank_linalg::scatter;
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::Error;
-use crate::views::checked_means;
+use crate::views::{check_several, checked_means};
 
 /// The means and covariances of views, gathered batch by batch, for data that do not fit in memory.
 ///
@@ -72,12 +72,7 @@ impl<T: Real> Moments<T> {
     /// Saved moments may have been altered.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let order = self.means.iter().map(DVector::len).sum();
-        check::parameter(
-            "the number of views",
-            self.means.len() as f64,
-            "at least 2",
-            self.means.len() >= 2,
-        )?;
+        check_several(self.means.len())?;
         Ok(check::shape("the scatter", (order, order), self.scatter.shape())?)
     }
 

@@ -1,14 +1,12 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{
-    ShortGram, centred, product, row_lengths, scale_columns, scale_rows, transposed,
-};
+use lowrank_linalg::{ShortGram, centred, product, scale_columns, scale_rows, transposed};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::components::of_two;
+use crate::components::{of_two, row_cosines};
 use crate::views::checked_means;
 use crate::whiten::Axes;
 use crate::{Cca, CcaModel, Error, Moments};
@@ -140,16 +138,6 @@ impl RidgeSearch {
         };
         self.ridges.par_iter().map(score).collect()
     }
-}
-
-/// The cosine between each row of `a` and the same row of `b`, or 0 if either is zero.
-pub(crate) fn row_cosines<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Vec<T> {
-    let unit = |rows: &DMatrix<T>| {
-        let inverse =
-            row_lengths(rows).into_iter().map(|length| length.max(T::MIN_POSITIVE).recip());
-        scale_rows(rows.clone(), &inverse.collect::<Vec<_>>())
-    };
-    unit(a).component_mul(&unit(b)).column_sum().iter().copied().collect()
 }
 
 /// A view with more features than samples, in coordinates that keep all distances between them.

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DMatrixView};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::search::row_cosines;
+use crate::components::row_cosines;
 use crate::views::checked_means;
 use crate::{CcaModel, Error};
 

@@ -10,11 +10,15 @@ pub(crate) fn name(view: usize) -> &'static str {
     ["X", "Y", "the third view", "the fourth view"].get(view).unwrap_or(&"a later view")
 }
 
+pub(crate) fn check_several(views: usize) -> Result<(), Error> {
+    Ok(check::parameter("the number of views", views as f64, "at least 2", views >= 2)?)
+}
+
 /// Checks two or more views of the same samples, and returns their means.
 pub(crate) fn checked_means<T: Real>(
     views: &[DMatrixView<'_, T>],
 ) -> Result<Vec<DVector<T>>, Error> {
-    check::parameter("the number of views", views.len() as f64, "at least 2", views.len() >= 2)?;
+    check_several(views.len())?;
     let expected = views[0].ncols();
     let mean = |(view, &samples): (usize, &DMatrixView<'_, T>)| {
         if samples.ncols() != expected {

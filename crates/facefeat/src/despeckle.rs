@@ -5,17 +5,13 @@ use faceio::Image;
 pub fn despeckle(image: Image) -> Image {
     let is_saturated = |pixel: f32| pixel <= 0.0 || pixel >= 1.0;
     let (size, pixels) = (image.size(), image.pixels());
-    if !pixels.iter().any(|&pixel| is_saturated(pixel)) {
+    if !pixels.iter().fold(false, |any, &pixel| any | is_saturated(pixel)) {
         return image;
     }
     let around = |at: usize, side: usize| {
         [at.abs_diff(1).min(side - 1), at, (at + 1).min((2 * side).saturating_sub(at + 3))]
     };
-    Image::from_fn(size, |row, column| {
-        let pixel = pixels[row * size.width() + column];
-        if !is_saturated(pixel) {
-            return pixel;
-        }
+    let repaired = |row: usize, column: usize| {
         let (rows, columns) = (around(row, size.height()), around(column, size.width()));
         let mut window: [f32; 9] =
             std::array::from_fn(|at| pixels[rows[at / 3] * size.width() + columns[at % 3]]);
@@ -26,5 +22,12 @@ pub fn despeckle(image: Image) -> Image {
                 (count + 1, sum + near * weight, total + weight)
             });
         if count >= 4 { sum / total } else { *window.select_nth_unstable_by(4, f32::total_cmp).1 }
-    })
+    };
+    let mut clean = image.clone();
+    for (at, pixel) in
+        clean.pixels_mut().iter_mut().enumerate().filter(|(_, pixel)| is_saturated(**pixel))
+    {
+        *pixel = repaired(at / size.width(), at % size.width());
+    }
+    clean
 }

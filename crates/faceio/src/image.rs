@@ -16,12 +16,15 @@ pub struct Image {
 impl Image {
     /// The image whose pixel at each row and column is `pixel(row, column)`.
     pub fn from_fn(size: Size, mut pixel: impl FnMut(usize, usize) -> f32) -> Self {
-        let pixels = (0..size.pixels()).map(|at| pixel(at / size.width(), at % size.width()));
-        Self { size, pixels: pixels.collect() }
+        let mut pixels = Vec::with_capacity(size.pixels());
+        for row in 0..size.height() {
+            pixels.extend((0..size.width()).map(|column| pixel(row, column)));
+        }
+        Self { size, pixels }
     }
 
     /// Wraps pixels that run row by row, if there are as many as `size` has.
-    pub fn from_pixels(size: Size, pixels: Vec<f32>) -> Option<Self> {
+    pub(crate) fn from_pixels(size: Size, pixels: Vec<f32>) -> Option<Self> {
         (pixels.len() == size.pixels()).then_some(Self { size, pixels })
     }
 
@@ -60,6 +63,11 @@ impl Image {
     /// Its pixels, row by row.
     pub fn pixels(&self) -> &[f32] {
         &self.pixels
+    }
+
+    /// The same, to change in place.
+    pub fn pixels_mut(&mut self) -> &mut [f32] {
+        &mut self.pixels
     }
 
     /// Shrinks by averaging over areas, and enlarges by linear interpolation.

@@ -24,10 +24,11 @@ impl Entry {
 /// Reads a CSV file with the columns `path` and `subject`, and optionally `view`, `light` and `role`.
 /// Paths are absolute, or relative to the manifest.
 pub fn read_manifest(path: &Path) -> Result<Vec<Entry>, Error> {
-    entries(&Table::read(path).at(path)?, path.parent().unwrap_or(path)).at(path)
+    let bytes = std::fs::read(path).at(path)?;
+    entries(&Table::new(&bytes).at(path)?, path.parent().unwrap_or(path)).at(path)
 }
 
-fn entries(table: &Table, folder: &Path) -> Result<Vec<Entry>, Cause> {
+fn entries(table: &Table<'_>, folder: &Path) -> Result<Vec<Entry>, Cause> {
     let mut rows = table.rows();
     let columns = loop {
         if let Some(columns) = Columns::of_header(&rows.next().ok_or(Cause::NoHeader)??)? {

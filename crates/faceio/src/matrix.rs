@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use lowrank_core::check::all_finite;
+use lowrank_core::memory::zeros;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::array::{Array, Order, Values, choose, read_arrays, write_npy};
+use crate::array::{Array, Order, Values, choose, read_arrays, read_large, write_npy};
 use crate::error::At;
 use crate::folder::extension;
 use crate::numbers::{dropped_columns, read_numbers};
@@ -38,7 +40,9 @@ impl MatrixFormat {
 pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<DMatrix<f64>, Error> {
     match extension(path).as_str() {
         "npy" | "npz" | "mat" => read_arrays(path).and_then(|arrays| samples_of(arrays, options)),
-        "csv" | "tsv" | "txt" => Table::read(path).and_then(|table| read_numbers(&table, options)),
+        "csv" | "tsv" | "txt" => {
+            read_large(path).and_then(|bytes| read_numbers(&Table::new(&bytes)?, options))
+        }
         _ => Err(Cause::UnknownKind("a name that ends in .npy, .npz, .mat, .csv, .tsv or .txt")),
     }
     .at(path)
@@ -56,14 +60,14 @@ pub fn write_matrix(path: &Path, samples: &DMatrix<f64>) -> Result<(), Error> {
 /// Gathers samples from values that run feature by feature, a few at a time to stay in the cache.
 fn from_features(values: &[f64], width: usize, count: usize) -> DMatrix<f64> {
     const BLOCK: usize = 32;
-    let mut samples = vec![0.0; values.len()];
-    samples.par_chunks_mut(BLOCK * width).enumerate().for_each(|(block, out)| {
+    let mut samples = zeros(width, count);
+    samples.as_mut_slice().par_chunks_mut(BLOCK * width).enumerate().for_each(|(block, out)| {
         for (feature, values) in values.chunks_exact(count).enumerate() {
             let places = out[feature..].iter_mut().step_by(width);
             places.zip(&values[block * BLOCK..]).for_each(|(out, &value)| *out = value);
         }
     });
-    DMatrix::from_vec(width, count, samples)
+    samples
 }
 
 fn write_text(out: &mut dyn Write, samples: &DMatrix<f64>, delimiter: char) -> io::Result<()> {
@@ -102,6 +106,9 @@ fn samples_of(mut arrays: Vec<Array>, options: &MatrixOptions) -> Result<DMatrix
     };
     let dropped = dropped_columns(&options.drop, width, &[])?;
     let samples = if dropped.is_empty() { samples } else { samples.remove_rows_at(&dropped) };
+    if samples.as_slice().par_chunks(1 << 16).all(all_finite) {
+        return Ok(samples);
+    }
     let is_bad = |value: &f64| value.is_infinite() || (value.is_nan() && !options.allows_missing);
     match samples.as_slice().iter().position(is_bad) {
         None => Ok(samples),

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
+use lowrank_core::memory::zeros;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -64,7 +65,10 @@ pub struct MatrixOptions {
     pub allows_missing: bool,
 }
 
-pub(crate) fn read_numbers(table: &Table, options: &MatrixOptions) -> Result<DMatrix<f64>, Cause> {
+pub(crate) fn read_numbers(
+    table: &Table<'_>,
+    options: &MatrixOptions,
+) -> Result<DMatrix<f64>, Cause> {
     let width = table.usual_width();
     let is_title = |row: &Row| row.width() == 1 && width > 2 && row.cells().any(is_word);
     let mut rows = table.rows().skip_while(|row| row.as_ref().is_ok_and(is_title)).peekable();
@@ -108,11 +112,10 @@ pub(crate) fn read_numbers(table: &Table, options: &MatrixOptions) -> Result<DMa
     let pieces: Vec<_> = table.pieces_from(&first).into_par_iter().map(read).collect();
     let (pieces, marks): (Vec<_>, Vec<_>) = pieces.into_iter().collect::<Result<_, _>>()?;
     marks.into_iter().fold(DecimalMarks::between(table.delimiter), DecimalMarks::then).check()?;
-    let (numbers, length) = (joined(pieces), kept.iter().filter(|&&kept| kept).count());
-    if numbers.is_empty() {
-        return Err(Cause::NoNumbers);
+    match pieces.iter().all(Vec::is_empty) {
+        true => Err(Cause::NoNumbers),
+        false => Ok(joined(pieces, kept.iter().filter(|&&kept| kept).count())),
     }
-    Ok(DMatrix::from_vec(length, numbers.len() / length, numbers))
 }
 
 /// Full rows of bare numbers, as programs write large files, at several times the general speed.
@@ -160,9 +163,9 @@ fn read_rows(
     Ok((numbers, marks))
 }
 
-/// `concat`, with the threads sharing the cost of fresh memory.
-fn joined(pieces: Vec<Vec<f64>>) -> Vec<f64> {
-    let mut all = vec![0.0; pieces.iter().map(Vec::len).sum()];
+/// The pieces' samples of this `length`. The threads share the cost of fresh memory.
+fn joined(pieces: Vec<Vec<f64>>, length: usize) -> DMatrix<f64> {
+    let mut all = zeros(length, pieces.iter().map(Vec::len).sum::<usize>() / length);
     let mut rest = all.as_mut_slice();
     let places: Vec<_> =
         pieces.iter().filter_map(|piece| rest.split_off_mut(..piece.len())).collect();

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use lowrank_core::memory::room_for;
 use rayon::prelude::*;
 
 use crate::error::At;
@@ -122,9 +123,8 @@ pub fn read_entries(source: &Path, entries: Vec<Entry>, sizing: Sizing) -> Resul
 
 /// Like `vec![0.0; count]`, but an error, not an abort, if memory is short.
 fn zeroed(count: usize) -> std::io::Result<Vec<f32>> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(count)?;
-    values.resize(count, 0.0);
+    let mut values = room_for(count)?;
+    values.par_extend(rayon::iter::repeat_n(0.0, count).with_min_len(1 << 20));
     Ok(values)
 }
 

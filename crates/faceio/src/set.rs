@@ -1,3 +1,4 @@
+use lowrank_core::memory::zeros;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -106,8 +107,18 @@ impl ImageSet {
 
     /// The images at these positions, in this order. Positions past the end are left out.
     pub fn select(&self, positions: &[usize]) -> Self {
-        let chosen = |&at: &usize| Some((self.image(at)?, self.samples[at].clone()));
-        Self::from_images(self.size, positions.iter().filter_map(chosen))
+        let positions: Vec<usize> =
+            positions.iter().copied().filter(|&at| at < self.len()).collect();
+        let (length, all) = (self.size.pixels(), self.pixels.as_slice());
+        let mut pixels = zeros(length, positions.len());
+        for (out, &at) in pixels.as_mut_slice().chunks_exact_mut(length).zip(&positions) {
+            out.copy_from_slice(&all[at * length..][..length]);
+        }
+        Self {
+            size: self.size,
+            pixels,
+            samples: positions.iter().map(|&at| self.samples[at].clone()).collect(),
+        }
     }
 
     /// The images whose sample passes `keep`.
@@ -129,8 +140,10 @@ impl ImageSet {
             return self;
         }
         let images = self.pixels.as_slice().par_chunks_exact(self.size.pixels());
-        let pixels = images.flat_map_iter(|image| resize::resize(image, self.size, size)).collect();
-        Self { size, pixels: DMatrix::from_vec(size.pixels(), self.len(), pixels), ..self }
+        let mut pixels = zeros(size.pixels(), self.len());
+        let pairs = pixels.as_mut_slice().par_chunks_exact_mut(size.pixels()).zip(images);
+        pairs.for_each(|(out, image)| out.copy_from_slice(&resize::resize(image, self.size, size)));
+        Self { size, pixels, ..self }
     }
 
     /// The same images with left and right exchanged.

@@ -1,6 +1,6 @@
 //! Delimited text, as spreadsheets, R and people save it.
 
-use std::path::Path;
+use std::borrow::Cow;
 
 use csv::{ReaderBuilder, StringRecord};
 
@@ -11,8 +11,8 @@ const SAMPLED_ROWS: usize = 64;
 /// The bytes that one thread reads at a time.
 const PIECE: usize = 1 << 19;
 
-pub(crate) struct Table {
-    text: String,
+pub(crate) struct Table<'a> {
+    text: Cow<'a, str>,
     pub delimiter: u8,
 }
 
@@ -54,14 +54,13 @@ impl Row {
     }
 }
 
-impl Table {
-    pub fn read(path: &Path) -> Result<Self, Cause> {
-        let bytes = std::fs::read(path)?;
-        let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+impl<'a> Table<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self, Cause> {
+        let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
         if had_errors {
             return Err(Cause::Encoding);
         }
-        let mut table = Self { text: text.into_owned(), delimiter: b',' };
+        let mut table = Self { text, delimiter: b',' };
         // Commas come late, as they may be decimal marks between other delimiters.
         table.delimiter = [b'\t', b';', b',', b' ']
             .into_iter()

@@ -1,6 +1,6 @@
 //! Checks of a caller's matrices and parameters. Rows and columns count from 0.
 
-use nalgebra::DMatrixView;
+use nalgebra::{DMatrix, DMatrixView};
 
 use crate::Real;
 
@@ -47,21 +47,16 @@ pub fn all_finite<T: Real>(entries: &[T]) -> bool {
     entries.iter().fold(true, |all, entry| all & entry.is_finite())
 }
 
-/// Requires finite entries wherever `observed` is true. The others are not read.
-pub fn finite_where<T: Real>(
+/// A copy with zeros for the entries that are not `observed`. Requires that the others are finite.
+pub fn visible<T: Real>(
     name: &'static str,
     matrix: DMatrixView<'_, T>,
     observed: DMatrixView<'_, bool>,
-) -> Result<(), InputError> {
+) -> Result<DMatrix<T>, InputError> {
     shape("the mask", matrix.shape(), observed.shape())?;
-    let mut entries = matrix.iter().zip(observed.iter()).enumerate();
-    entries.find(|(_, (entry, seen))| **seen && !entry.is_finite()).map_or(
-        Ok(()),
-        |(at, (entry, _))| {
-            let (row, column) = (at % matrix.nrows(), at / matrix.nrows());
-            Err(InputError::NonFinite { name, row, column, value: entry.as_f64() })
-        },
-    )
+    let visible = matrix.zip_map(&observed, |entry, seen| if seen { entry } else { T::zero() });
+    finite(name, visible.as_view())?;
+    Ok(visible)
 }
 
 /// Requires that a matrix has its expected rows and columns.

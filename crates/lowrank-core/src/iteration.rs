@@ -3,9 +3,9 @@ use std::ops::ControlFlow;
 use crate::{InputError, Real, Report, Stop, check};
 
 /// An algorithm that improves its state a round at a time.
-pub trait Iteration {
+pub trait Iteration: Send {
     /// What a round can fail with.
-    type Error: From<InputError>;
+    type Error: From<InputError> + Send;
 
     /// Runs one round and returns the residual that the tolerance applies to.
     fn round(&mut self) -> Result<f64, Self::Error>;
@@ -31,10 +31,10 @@ impl Progress<'_> {
     }
 }
 
-/// A closure that is called after each round, and returns `Break` to cancel.
-pub trait Observer: FnMut(&Progress<'_>) -> ControlFlow<()> {}
+/// A closure that is called after each round, on a thread of the pool. It returns `Break` to cancel.
+pub trait Observer: FnMut(&Progress<'_>) -> ControlFlow<()> + Send {}
 
-impl<F: FnMut(&Progress<'_>) -> ControlFlow<()>> Observer for F {}
+impl<F: FnMut(&Progress<'_>) -> ControlFlow<()> + Send> Observer for F {}
 
 /// The observer that lets a solver run to its end.
 pub fn unobserved(_: &Progress<'_>) -> ControlFlow<()> {
@@ -97,22 +97,25 @@ impl Stopping {
         at_last: Stop,
     ) -> Result<Report, I::Error> {
         let mut round = 0;
-        loop {
-            round += 1;
-            let residual = state.round()?;
-            let objective = &|| state.objective().ok();
-            let verdict = observer(&Progress { round, residual, objective });
-            let stop = if residual < self.tolerance {
-                Stop::Converged
-            } else if verdict.is_break() {
-                Stop::Cancelled
-            } else if round == self.max_rounds {
-                at_last
-            } else {
-                continue;
-            };
-            return Ok(Report { rounds: round, stop, residual, objective: state.objective()? });
-        }
+        // From outside the pool, each parallel step would have to wake a thread and then be woken.
+        rayon::scope(|_| {
+            loop {
+                round += 1;
+                let residual = state.round()?;
+                let objective = &|| state.objective().ok();
+                let verdict = observer(&Progress { round, residual, objective });
+                let stop = if residual < self.tolerance {
+                    Stop::Converged
+                } else if verdict.is_break() {
+                    Stop::Cancelled
+                } else if round == self.max_rounds {
+                    at_last
+                } else {
+                    continue;
+                };
+                return Ok(Report { rounds: round, stop, residual, objective: state.objective()? });
+            }
+        })
     }
 }
 

@@ -4,6 +4,7 @@
 
 pub mod check;
 mod iteration;
+pub mod memory;
 mod real;
 mod report;
 

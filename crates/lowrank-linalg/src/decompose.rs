@@ -1,18 +1,21 @@
 //! Complete decompositions. Each refuses NaN and infinity, on which LAPACK can hang.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Real, check, memory};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::backend::kernels;
 use crate::slices::magnitude;
 use crate::{Error, gram};
 
+/// The columns from which a decomposition uses threads.
+const LARGE: usize = 160;
+
 /// `A = V diag(values) V'`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Eigen<T: Real> {
     /// The eigenvalues, largest first.
     pub values: DVector<T>,
-    /// `V`: an eigenvector in each column.
+    /// `V`, or its leading columns: an eigenvector in each.
     pub vectors: DMatrix<T>,
 }
 
@@ -56,9 +59,21 @@ pub struct Qr<T: Real> {
 
 /// The eigendecomposition of a symmetric matrix.
 pub fn eigh<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Eigen<T>, Error> {
+    eigh_leading(matrix, <[T]>::len)
+}
+
+/// All eigenvalues of a symmetric matrix, and as many leading vectors as `wanted` asks for once
+/// it has seen the values. With few vectors that takes about half as long as [`eigh`].
+pub fn eigh_leading<'a, T: Real>(
+    matrix: impl Into<DMatrixView<'a, T>>,
+    wanted: impl Fn(&[T]) -> usize + Sync,
+) -> Result<Eigen<T>, Error> {
     let (scaled, scale) = near_unit_size(square(matrix.into())?)?;
     // The back ends sort upwards, so negating gives the largest first without moving a column.
-    let negated = decompose(kernels().eigh, -scaled)?;
+    let wanted = |negated: &[T]| {
+        wanted(&Vec::from_iter(negated.iter().map(|&value| value * -scale))).min(negated.len())
+    };
+    let negated = decompose(|matrix| (kernels().eigh)(matrix, &wanted), -scaled)?;
     Ok(Eigen { values: negated.values * -scale, ..negated })
 }
 
@@ -113,12 +128,14 @@ pub fn invert_positive_definite<'a, T: Real>(
     Ok(gram(&invert_lower(&cholesky(matrix)?)?))
 }
 
-fn decompose<T: Real, Parts>(
-    kernel: fn(DMatrix<T>) -> Option<Parts>,
+fn decompose<T: Real, Parts: Send>(
+    kernel: impl FnOnce(DMatrix<T>) -> Option<Parts> + Send,
     matrix: DMatrix<T>,
 ) -> Result<Parts, Error> {
     let (rows, columns) = matrix.shape();
-    kernel(matrix).ok_or(Error::NoConvergence(rows, columns))
+    // A large one has many short parallel steps, which cost less to start from within the pool.
+    let parts = if columns < LARGE { kernel(matrix) } else { rayon::scope(|_| kernel(matrix)) };
+    parts.ok_or(Error::NoConvergence(rows, columns))
 }
 
 /// A copy whose squares neither overflow nor vanish, and the exact factor that restores it.
@@ -131,7 +148,7 @@ pub(crate) fn near_unit_size<T: Real>(
 }
 
 fn copy_scaled<T: Real>(matrix: DMatrixView<'_, T>, factor: T) -> DMatrix<T> {
-    let mut entries = Vec::with_capacity(matrix.len());
+    let mut entries = memory::room_for(matrix.len()).unwrap_or_default();
     for column in matrix.column_iter() {
         entries.extend(column.as_slice().iter().map(|&entry| entry * factor));
     }

@@ -27,13 +27,14 @@ mod slices;
 mod span;
 mod spectrum;
 mod sums;
-mod zeros;
 
 pub use columns::{centred, join_columns, scale_columns, scale_rows, unit_columns};
 pub use decompose::{
-    Eigen, Qr, Svd, cholesky, eigh, invert_lower, invert_positive_definite, qr, qr_triangle, svd,
+    Eigen, Qr, Svd, cholesky, eigh, eigh_leading, invert_lower, invert_positive_definite, qr,
+    qr_triangle, svd,
 };
 pub use error::Error;
+pub use lowrank_core::memory::zeros;
 pub use operand::{Operand, lower_triangle, transposed, upper_triangle};
 pub use partial::{estimate_spectral_norm, random_basis};
 pub use polar::polar;
@@ -47,4 +48,3 @@ pub use slices::{
 pub use span::{bound_largest_entry, solve_in_span, solve_shifted};
 pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd};
 pub use sums::{accumulate, converted, signed_sum};
-pub use zeros::zeros;

@@ -83,7 +83,7 @@ fn pass_cost(length: usize, order: usize, width: usize) -> f64 {
 }
 
 /// Vectors beyond the wanted ones speed the iteration up, and catch values that rise.
-fn with_guard(count: usize) -> usize {
+pub(crate) fn with_guard(count: usize) -> usize {
     count + 6 + count / 10
 }
 

@@ -7,10 +7,11 @@ use lowrank_core::{Real, check};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, DVector};
 
 use crate::decompose::near_unit_size;
+use crate::partial::with_guard;
 use crate::slices::is_moderate;
 use crate::{
-    Error, Operand, Svd, cholesky, converted, eigh, gram, product, product_into, qr_triangle,
-    scale_columns, svd, transposed,
+    Error, Operand, Svd, cholesky, converted, eigh_leading, gram, product, product_into,
+    qr_triangle, scale_columns, svd, transposed,
 };
 
 /// From this rank on, a product takes longer than converting its factors.
@@ -53,9 +54,12 @@ impl<'a, T: Real> ShortGram<'a, T> {
         }
     }
 
-    /// The singular values. Those above `floor` are right to within `tolerance` times the largest.
+    /// The singular values above `floor`, to within `tolerance` times the largest, and some more.
     pub fn spectrum(self, floor: T, tolerance: T) -> Result<Spectrum<'a, T>, Error> {
-        let estimate = self.estimate()?;
+        let square = (floor / self.scale).powi(2);
+        let estimate = self.estimate_leading(|squares| {
+            with_guard(squares.iter().take_while(|&&other| other > square).count())
+        })?;
         let weakest = floor.max(estimate.values.min());
         if T::EPSILON * estimate.values[0] <= tolerance * weakest {
             Ok(estimate)
@@ -66,8 +70,17 @@ impl<'a, T: Real> ShortGram<'a, T> {
 
     /// The singular values as the Gram matrix gives them: `s` is off by about `eps s1^2 / s`.
     pub fn estimate(&self) -> Result<Spectrum<'a, T>, Error> {
-        let eigen = eigh(&self.gram)?;
-        let values = eigen.values.map(|square| square.max(T::zero()).sqrt() * self.scale);
+        self.estimate_leading(<[T]>::len)
+    }
+
+    /// The first few of those: as many as `wanted` asks for, given the Gram matrix's eigenvalues.
+    fn estimate_leading(
+        &self,
+        wanted: impl Fn(&[T]) -> usize + Sync,
+    ) -> Result<Spectrum<'a, T>, Error> {
+        let eigen = eigh_leading(&self.gram, wanted)?;
+        let squares = eigen.values.rows(0, eigen.vectors.ncols());
+        let values = squares.map(|square| square.max(T::zero()).sqrt() * self.scale);
         Ok(Spectrum { matrix: self.matrix, values, vectors: eigen.vectors })
     }
 }
@@ -181,7 +194,7 @@ pub fn leading_svd<'a, T: Real>(
     rank: usize,
 ) -> Result<Svd<T>, Error> {
     let matrix = matrix.into();
-    let estimate = ShortGram::new(matrix)?.estimate()?;
+    let estimate = ShortGram::new(matrix)?.estimate_leading(|_| rank.max(1))?;
     let reliable = estimate.values[0] * T::EPSILON.sqrt().sqrt();
     if estimate.values.iter().take(rank).all(|&value| value > reliable) {
         return estimate.to_svd(rank);

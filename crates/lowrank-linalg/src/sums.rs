@@ -4,7 +4,7 @@ use lowrank_core::{Real, check};
 use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
 
-use crate::{Error, add_scaled};
+use crate::{Error, add_scaled, zeros};
 
 /// Entries that stay in the cache while each term is added.
 const CHUNK: usize = 1 << 12;
@@ -17,7 +17,7 @@ pub fn signed_sum<T: Real>(
     minus: &[&DMatrix<T>],
 ) -> Result<DMatrix<T>, Error> {
     let (rows, columns) = plus.iter().chain(minus).next().map_or((0, 0), |term| term.shape());
-    let mut sum = DMatrix::zeros(rows, columns);
+    let mut sum = zeros(rows, columns);
     accumulate(&mut sum, plus, minus, T::one())?;
     Ok(sum)
 }

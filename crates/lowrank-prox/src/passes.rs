@@ -1,7 +1,7 @@
 //! Passes over a matrix that are threaded where it is large, vectorised, and check its entries.
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::vectorised;
+use lowrank_linalg::{length, vectorised};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::Error;
@@ -22,6 +22,23 @@ pub(crate) fn map_columns<T: Real>(
         |(_, column), entries: &[T], out: &mut [T]| map(column, entries, out),
     );
     whole.run(matrix, out)
+}
+
+/// Multiplies each column by `factor(its length)`.
+pub(crate) fn scale_by_length<T: Real>(
+    matrix: DMatrixView<'_, T>,
+    out: DMatrixViewMut<'_, T>,
+    factor: impl Fn(T) -> T + Sync,
+) -> Result<(), Error> {
+    map_columns(
+        matrix,
+        out,
+        #[inline(always)]
+        |_, column, out| {
+            let factor = factor(length(column));
+            out.iter_mut().zip(column).for_each(|(out, &x)| *out = x * factor);
+        },
+    )
 }
 
 /// Sets each entry of `out` to `map((row, column), entry)`.

@@ -10,7 +10,7 @@ use crate::Error;
 /// Call [`value`](Self::value), [`prox`](Self::prox) and [`prox_into`](Self::prox_into). For a
 /// penalty of your own, implement [`evaluate`](Self::evaluate) and [`apply`](Self::apply), or
 /// [`Entrywise`](crate::Entrywise) if it treats each entry alone.
-pub trait Prox<T: Real> {
+pub trait Prox<T: Real>: Sync {
     /// `f(M)`, for a matrix that is finite and not empty.
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error>;
 

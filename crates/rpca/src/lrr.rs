@@ -99,7 +99,7 @@ impl Lrr {
         &self,
         samples: impl Into<DMatrixView<'a, T>>,
         observer: impl Observer,
-        solve: impl FnMut(&Representation<T>, f64, DMatrix<T>) -> Result<DMatrix<T>, Error>,
+        solve: impl FnMut(&Representation<T>, f64, DMatrix<T>) -> Result<DMatrix<T>, Error> + Send,
     ) -> Result<Run<Representation<T>>, Error> {
         let samples = samples.into();
         let _span = tracing::info_span!("lrr", shape = ?samples.shape()).entered();
@@ -145,7 +145,7 @@ struct Solver<'a, T: Real, Solve> {
 
 impl<T: Real, Solve> Iteration for Solver<'_, T, Solve>
 where
-    Solve: FnMut(&Representation<T>, f64, DMatrix<T>) -> Result<DMatrix<T>, Error>,
+    Solve: FnMut(&Representation<T>, f64, DMatrix<T>) -> Result<DMatrix<T>, Error> + Send,
 {
     type Error = Error;
 

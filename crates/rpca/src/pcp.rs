@@ -128,7 +128,7 @@ impl Pcp {
     }
 
     fn schedule<T: Real>(&self, data: &Data<'_, T>) -> Result<Schedule<T>, Error> {
-        let (matrix, share) = (data.values(), data.share_observed());
+        let (matrix, share) = (data.values(), data.share_observed);
         check::non_negative("the matrix's norm", frobenius_norm(matrix))?;
         check::non_negative("the noise", T::of(self.noise))?;
         self.stopping.check()?;

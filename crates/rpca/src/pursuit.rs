@@ -101,7 +101,7 @@ impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
     /// Starts with the step for `E`, which keeps the largest errors out of the first `L`.
     pub fn new(data: &'a Data<'a, T>, step: Step, schedule: Schedule<T>) -> Self {
         let (values, (rows, columns)) = (data.values(), data.values().shape());
-        let least_threshold = schedule.noise_level * T::of(1.0 / data.share_observed());
+        let least_threshold = schedule.noise_level * T::of(1.0 / data.share_observed);
         let threshold = schedule.threshold.max(least_threshold);
         let (mut target, mut remainder) = (zeros(rows, columns), zeros(rows, columns));
         let pairs = target

@@ -13,6 +13,7 @@ use crate::{Error, Outliers};
 pub(crate) struct Data<'a, T: Real> {
     matrix: DMatrixView<'a, T>,
     masked: Option<(DMatrix<T>, DMatrix<bool>)>,
+    pub share_observed: f64,
 }
 
 impl<'a, T: Real> Data<'a, T> {
@@ -23,17 +24,17 @@ impl<'a, T: Real> Data<'a, T> {
         check::not_empty("the matrix", matrix)?;
         let Some(observed) = observed else {
             check::finite("the matrix", matrix)?;
-            return Ok(Self { matrix, masked: None });
+            return Ok(Self { matrix, masked: None, share_observed: 1.0 });
         };
-        check::finite_where("the matrix", matrix, observed)?;
+        let values = check::visible("the matrix", matrix, observed)?;
         if let Some(column) =
             (0..matrix.ncols()).find(|&at| !column_of(observed, at).contains(&true))
         {
             return Err(Error::Unobserved("column", column));
         }
-        let values = matrix.zip_map(&observed, |entry, seen| if seen { entry } else { T::zero() });
-        let hides_any = observed.iter().any(|&seen| !seen);
-        Ok(Self { matrix, masked: hides_any.then(|| (values, observed.into_owned())) })
+        let count = observed.iter().filter(|&&seen| seen).count();
+        let masked = (count < matrix.len()).then(|| (values, observed.into_owned()));
+        Ok(Self { matrix, masked, share_observed: count as f64 / matrix.len() as f64 })
     }
 
     pub fn check_rows(&self) -> Result<(), Error> {
@@ -49,12 +50,6 @@ impl<'a, T: Real> Data<'a, T> {
     /// Empty if nothing is hidden.
     pub fn observed(&self, column: usize) -> &[bool] {
         self.masked.as_ref().map_or(&[], |(_, observed)| column_of(observed.as_view(), column))
-    }
-
-    pub fn share_observed(&self) -> f64 {
-        let count =
-            |(_, observed): &(_, DMatrix<bool>)| observed.iter().filter(|&&seen| seen).count();
-        self.masked.as_ref().map_or(self.matrix.len(), count) as f64 / self.matrix.len() as f64
     }
 }
 
@@ -76,7 +71,9 @@ impl<T: Real> Rule<T> {
         }
         let (scale, bound) = match self.outliers {
             Outliers::Entries => (self.scale, self.bound),
-            Outliers::Columns => (self.scale.min(self.bound / length(column)), self.bound),
+            Outliers::Columns => {
+                (self.scale.min(self.bound / length(column)), T::of(f64::INFINITY))
+            }
             Outliers::None => (self.scale, T::of(f64::INFINITY)),
         };
         column.iter_mut().for_each(|entry| *entry = clip(*entry * scale, bound));

@@ -10,7 +10,7 @@ use nalgebra::{DMatrix, DVector};
 use crate::Error;
 
 /// The proximal operator of the penalty on `L`.
-pub(crate) trait LowRankStep<T: Real> {
+pub(crate) trait LowRankStep<T: Real>: Send {
     /// `tolerance` is the error allowed, relative to the target.
     fn apply(
         &mut self,

@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{centred, column_mean, eigh, leading_svd, scale_columns, scatter};
+use lowrank_linalg::{centred, column_mean, eigh_leading, leading_svd, scale_columns, scatter};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::{Error, Projection};
@@ -74,11 +74,12 @@ fn by_scatter<T: Real>(
     if samples.ncols() <= samples.nrows() {
         return Ok(None);
     }
-    let Ok(eigen) = eigh(&scatter(&[samples], std::slice::from_ref(mean))?) else {
+    let Ok(eigen) = eigh_leading(&scatter(&[samples], std::slice::from_ref(mean))?, |_| dims)
+    else {
         return Ok(None);
     };
     let reliable = (eigen.values[0] * T::EPSILON.sqrt()).max(T::MIN_POSITIVE.sqrt());
     let values = eigen.values.rows(0, dims);
     let is_sound = values.iter().all(|&value| value > reliable);
-    Ok(is_sound.then(|| (eigen.vectors.columns(0, dims).into_owned(), values.map(T::sqrt))))
+    Ok(is_sound.then(|| (eigen.vectors, values.map(T::sqrt))))
 }

@@ -1,7 +1,7 @@
 use lowrank_core::{Observer, Penalty, Real, Run, Stopping, check};
 use lowrank_linalg::{
-    add_product, centred, cholesky, column_mean, eigh, gram, product, scale_rows, solve_shifted,
-    transposed,
+    add_product, centred, cholesky, column_mean, eigh, eigh_leading, gram, product, scale_rows,
+    solve_shifted, transposed,
 };
 use nalgebra::{DMatrix, DMatrixView};
 use rpca::{Lrr, Representation};
@@ -123,8 +123,8 @@ impl Srrs {
         let mut inside = cleaned.clone();
         add_product(&mut inside, -T::one(), &constant, &product(transposed(&constant), cleaned)?)?;
         let weights = [TOTAL_SCATTER + self.eta, TOTAL_SCATTER - 1.0 + self.eta, self.eta];
-        let eigen = eigh(&classes.weighted_scatter(&inside, weights.map(T::of))?)?;
-        Ok(eigen.vectors.resize_horizontally(self.dims.min(varying), T::zero()))
+        let scatter = classes.weighted_scatter(&inside, weights.map(T::of))?;
+        Ok(eigh_leading(&scatter, |_| self.dims.min(varying))?.vectors)
     }
 }
 

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use lowrank_core::Real;
-use lowrank_linalg::{Spectrum, converted, eigh, product, unit_columns};
+use lowrank_linalg::{Spectrum, converted, eigh_leading, product, unit_columns};
 use lowrank_prox::{
     Admm, Bounds, Fista, GroupNorm, Groups, L1Ball, L1Norm, LeastSquares, Nuclear, Prox, PsdCone,
     Scad, Stiefel, Stopping, TotalVariation,
@@ -41,7 +41,8 @@ fn psd(track: &Track<'_>) -> Result<Finish> {
     let order = track.draw().size(800);
     let input = track.draw().gaussian(order, order);
     let symmetric = &input + input.transpose();
-    race(track, "psd", &input, 1.0, PsdCone)?.beside("The eigensolver", || Ok(eigh(&symmetric)?))
+    let finish = race(track, "psd", &input, 1.0, PsdCone)?;
+    finish.beside("The eigensolver", || Ok(eigh_leading(&symmetric, |_| order / 2)?))
 }
 
 fn nuclear<T: Real>(track: &Track<'_>, input: &DMatrix<f64>, survivors: usize) -> Result<Finish> {

@@ -1,18 +1,19 @@
 use lowrank_core::Real;
 
-use super::batches::Atoms;
-use super::rows::{Block, subtract_rows};
+use super::atoms::Atoms;
+use super::rows::{Block, Rows, lanes};
 
 /// The atoms that a code uses. With their QR factors `D_A = Q L'`, it holds `L` and `Q'D`.
 #[derive(Default)]
 pub(super) struct ActiveSet<T> {
     atoms: Vec<usize>,
-    /// A row for each column of `Q`, of its products with all atoms.
+    /// A row for each column of `Q`, of its products with all atoms. Stale rows may follow.
     directions: Vec<Block<T>>,
     blocks: usize,
     /// The rows of `L` end to end, each stopping before the diagonal.
     factor: Vec<T>,
     inverse_diagonal: Vec<T>,
+    scratch: Vec<Block<T>>,
 }
 
 impl<T: Real> ActiveSet<T> {
@@ -20,46 +21,60 @@ impl<T: Real> ActiveSet<T> {
         &self.atoms
     }
 
-    pub fn directions(&self) -> &[Block<T>] {
-        &self.directions
-    }
-
-    /// The row of `Q'D` that came last, and one over its atom's length outside the earlier ones.
-    #[inline(always)]
-    pub fn newest(&self) -> (&[Block<T>], T) {
-        let last = self.atoms.len() - 1;
-        (&self.directions[last * self.blocks..], self.inverse_diagonal[last])
+    pub fn directions(&self) -> Rows<'_, T> {
+        Rows { blocks: &self.directions, length: self.blocks }
     }
 
     pub fn clear(&mut self, blocks: usize) {
         self.blocks = blocks;
         self.atoms.clear();
-        self.directions.clear();
         self.factor.clear();
         self.inverse_diagonal.clear();
     }
 
-    /// Adds `atom` last, unless it depends on the others. Says whether it did. A `ridge` gives
-    /// each atom a direction of its own.
+    /// Adds `atom` last, unless it depends on the others. Returns one over its length outside
+    /// them. A `ridge` gives each atom a direction of its own.
+    ///
+    /// Before any further change, [`add_direction`](Self::add_direction) has to follow.
     #[inline(always)]
-    pub fn push(&mut self, atom: usize, atoms: &Atoms<'_, T>, ridge: T) -> bool {
+    pub fn push(&mut self, atom: usize, atoms: &Atoms<'_, T>, ridge: T) -> Option<T> {
         let (count, start) = (self.atoms.len(), self.factor.len());
         let square = atoms.squares.as_flattened()[atom] + ridge;
         let pivot = square - self.extend_factor(atom, count);
         if pivot <= square * T::EPSILON * T::of(1024.0) {
             self.factor.truncate(start);
-            return false;
+            return None;
         }
         let inverse = pivot.sqrt().recip();
-        atoms.append_products(atom, &mut self.directions);
-        let (earlier, new) = self.directions.split_at_mut(count * self.blocks);
-        subtract_rows(new, earlier, self.factor[start..].iter().copied().enumerate(), inverse);
-        if ridge > T::zero() {
-            new.as_flattened_mut()[atom] += ridge * inverse;
-        }
         self.atoms.push(atom);
         self.inverse_diagonal.push(inverse);
-        true
+        Some(inverse)
+    }
+
+    /// Finds the newest atom's row of `Q'D`. `visit` gets each block while it is in the registers,
+    /// so that a coder's whole step is one pass, whose divisions overlap with its loads.
+    #[inline(always)]
+    pub fn add_direction(
+        &mut self,
+        atoms: &Atoms<'_, T>,
+        ridge: T,
+        mut visit: impl FnMut(usize, Block<T>),
+    ) {
+        let (last, length) = (self.atoms.len() - 1, self.blocks);
+        if self.directions.len() <= last * length {
+            self.directions.resize((last + 1) * length, Default::default());
+        }
+        let (weights, inverse) =
+            (&self.factor[self.factor.len() - last..], self.inverse_diagonal[last]);
+        let (earlier, new) = self.directions.split_at_mut(last * length);
+        let earlier = Rows { blocks: earlier, length };
+        let products = atoms.products(self.atoms[last], ridge, &mut self.scratch);
+        for (at, (new, &products)) in new.iter_mut().zip(products).enumerate() {
+            let rest = earlier.subtracted_from(products, at, weights.iter().copied().enumerate());
+            let direction = lanes(|lane| rest[lane] * inverse);
+            *new = direction;
+            visit(at, direction);
+        }
     }
 
     /// Appends the products of `atom` with the first `count` directions. Returns their squares' sum.
@@ -94,7 +109,6 @@ impl<T: Real> ActiveSet<T> {
             self.extend_factor(atom, at);
             self.inverse_diagonal.push(inverse);
         }
-        self.directions.truncate(self.atoms.len() * self.blocks);
     }
 
     /// Replaces `values` by `L^-1 values`.

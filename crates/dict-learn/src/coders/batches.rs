@@ -1,16 +1,19 @@
 //! What all coders share: the checks, the products with the atoms, and the threads.
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, gram, length, product_into, transposed, vectorised};
+use lowrank_linalg::{column_of, product_into, transposed, vectorised};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 use rayon::prelude::*;
 
-use super::rows::{BLOCK, Block, blocks_for, subtract_rows, zero_row};
+use super::atoms::{Atoms, Dictionary};
+use super::rows::{BLOCK, Block, zero_row};
 use crate::codes::Draft;
 use crate::{Codes, Error};
 
 /// Samples whose products with the atoms stay in the cache until they are coded.
 const BATCH: usize = 64;
+/// With fewer pairs of a sample and an atom, coding takes less time than waking a thread.
+const TASK: usize = 1 << 13;
 
 /// A coder's working state, which serves one group of samples after another.
 pub(super) trait Solver<T: Real> {
@@ -20,66 +23,10 @@ pub(super) trait Solver<T: Real> {
 
 /// Samples that share their atoms: usually just one.
 pub(super) struct Group<'a, T: Real> {
-    pub atoms: Atoms<'a, T>,
+    pub atoms: &'a Atoms<'a, T>,
     pub samples: DMatrixView<'a, T>,
     /// A row for each sample, of its products with the atoms.
     pub correlations: &'a mut [Block<T>],
-}
-
-/// The atoms' products with each other, over the entries that are observed.
-#[derive(Clone, Copy)]
-pub(super) struct Atoms<'a, T: Real> {
-    dictionary: &'a Dictionary<'a, T>,
-    /// Which entries, unless the Gram matrix is there.
-    entries: &'a [usize],
-    /// Each atom's product with itself.
-    pub squares: &'a [Block<T>],
-}
-
-impl<T: Real> Atoms<'_, T> {
-    /// Appends the products of `atom` with all atoms to `rows`.
-    #[inline(always)]
-    pub fn append_products(&self, atom: usize, rows: &mut Vec<Block<T>>) {
-        let (table, blocks) = (self.dictionary.table.as_chunks().0, self.squares.len());
-        if self.dictionary.has_gram {
-            return rows.extend_from_slice(&table[atom * blocks..][..blocks]);
-        }
-        let (start, own) = (rows.len(), column_of(self.dictionary.atoms, atom));
-        rows.resize(start + blocks, [T::zero(); BLOCK]);
-        let terms = self.entries.iter().map(|&entry| (entry, own[entry]));
-        subtract_rows(&mut rows[start..], table, terms, -T::one());
-    }
-}
-
-struct Dictionary<'a, T: Real> {
-    atoms: DMatrixView<'a, T>,
-    squares: Vec<Block<T>>,
-    /// The rows of the Gram matrix, or else those of the dictionary.
-    table: Vec<T>,
-    has_gram: bool,
-}
-
-impl<'a, T: Real> Dictionary<'a, T> {
-    fn new(atoms: DMatrixView<'a, T>, has_gram: bool) -> Result<Self, Error> {
-        let (count, blocks) = (atoms.ncols(), blocks_for(atoms.ncols()));
-        let mut squares = zero_row(blocks);
-        for (atom, square) in squares.as_flattened_mut()[..count].iter_mut().enumerate() {
-            let length = length(column_of(atoms, atom));
-            *square = length * length;
-            if !square.is_finite() || (*square < T::MIN_POSITIVE && length > T::zero()) {
-                return Err(Error::OutOfRange("atom", atom));
-            }
-        }
-        let rows = if has_gram { gram(atoms) } else { atoms.transpose() };
-        // Padding in place keeps a large Gram matrix from being held twice.
-        let (height, mut entries) = (rows.ncols(), Vec::from(rows.data));
-        entries.resize(height * blocks * BLOCK, T::zero());
-        for row in (0..height).rev().filter(|_| count < blocks * BLOCK) {
-            entries.copy_within(row * count..(row + 1) * count, row * blocks * BLOCK);
-            entries[row * blocks * BLOCK..][count..blocks * BLOCK].fill(T::zero());
-        }
-        Ok(Self { atoms, squares, table: entries, has_gram })
-    }
 }
 
 /// Codes all samples, in groups of `group_size`, with one `solver()` for each task.
@@ -95,10 +42,7 @@ pub(super) fn code_all<T: Real, S: Solver<T>>(
     check::count("the group size", group_size)?;
     let visible = match observed {
         Some(_) if group_size > 1 => return Err(Error::MaskedGroups(group_size)),
-        Some(observed) => {
-            check::finite_where("the samples", samples, observed)?;
-            Some(samples.zip_map(&observed, |entry, seen| if seen { entry } else { T::zero() }))
-        }
+        Some(observed) => Some(check::visible("the samples", samples, observed)?),
         None => None,
     };
     let samples = visible.as_ref().map_or(samples.columns_range(..), DMatrixView::from);
@@ -108,10 +52,10 @@ pub(super) fn code_all<T: Real, S: Solver<T>>(
     let dictionary = Dictionary::new(atoms, has_gram)?;
     let group_size = group_size.min(samples.ncols()).max(1);
     let share = samples.ncols().div_ceil(rayon::current_num_threads());
-    let batch = share.clamp(8, BATCH).next_multiple_of(group_size);
+    let batch = share.max(TASK / atoms.ncols()).clamp(8, BATCH).next_multiple_of(group_size);
     let job = Job { dictionary: &dictionary, samples, observed, group_size, batch };
     let drafts = (0..samples.ncols().div_ceil(batch)).into_par_iter().map_init(
-        || (solver(), zero_row::<T>(batch * dictionary.squares.len())),
+        || (solver(), zero_row::<T>(batch * dictionary.blocks())),
         |(solver, correlations), at| job.code_batch(at * batch, solver, correlations),
     );
     // Collected whole, so that the first bad sample is the one reported.
@@ -138,15 +82,14 @@ impl<T: Real> Job<'_, T> {
         correlations: &mut [Block<T>],
     ) -> Result<Draft<T>, Error> {
         let (dictionary, count) = (self.dictionary, self.batch.min(self.samples.ncols() - first));
-        let blocks = dictionary.squares.len();
+        let blocks = dictionary.blocks();
         let correlations = &mut correlations[..count * blocks];
         let mut padded =
             DMatrixViewMut::from_slice(correlations.as_flattened_mut(), blocks * BLOCK, count);
         let products = padded.rows_mut(0, dictionary.atoms.ncols());
         product_into(products, transposed(dictionary.atoms), self.samples.columns(first, count))?;
 
-        let (mut draft, mut squares) = (Draft::default(), dictionary.squares.clone());
-        let mut entries: Vec<usize> = (0..self.samples.nrows()).collect();
+        let (mut draft, mut atoms) = (Draft::default(), Atoms::new(dictionary));
         let groups = (first..)
             .step_by(self.group_size)
             .zip(correlations.chunks_mut(self.group_size * blocks));
@@ -160,10 +103,9 @@ impl<T: Real> Job<'_, T> {
                         return Err(Error::OutOfRange("sample", at));
                     }
                     if let Some(observed) = self.observed {
-                        self.restrict(column_of(observed, at), &mut entries, &mut squares);
+                        atoms.restrict(column_of(observed, at));
                     }
-                    let atoms = Atoms { dictionary, entries: &entries, squares: &squares };
-                    if !solver.solve(Group { atoms, samples, correlations }, &mut draft) {
+                    if !solver.solve(Group { atoms: &atoms, samples, correlations }, &mut draft) {
                         return Err(Error::Unsettled(at));
                     }
                 }
@@ -171,18 +113,5 @@ impl<T: Real> Job<'_, T> {
             },
         )?;
         Ok(draft)
-    }
-
-    /// Lists one sample's observed entries, and measures the atoms over those alone.
-    #[inline(always)]
-    fn restrict(&self, observed: &[bool], entries: &mut Vec<usize>, squares: &mut [Block<T>]) {
-        entries.clear();
-        entries.extend((0..observed.len()).filter(|&entry| observed[entry]));
-        let squares = squares.as_flattened_mut();
-        squares.fill(T::zero());
-        for &entry in &*entries {
-            let row = &self.dictionary.table[entry * squares.len()..];
-            squares.iter_mut().zip(row).for_each(|(square, &x)| *square += x * x);
-        }
     }
 }

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{add_scaled, larger, length, soft_threshold};
+use lowrank_linalg::{add_scaled, larger, largest_size, length, soft_threshold};
 use nalgebra::DMatrixView;
 
 use super::batches::{Group, Solver, code_all};
-use super::rows::{BLOCK, Block, highest, subtract_rows};
+use super::rows::{BLOCK, Block, Rows};
 use crate::codes::Draft;
 use crate::{Coder, Codes, Error, Lasso, Signs};
 
@@ -86,6 +86,7 @@ struct WorkingSet<T> {
     /// For each atom outside, the length of its correlations.
     pulls: Vec<Block<T>>,
     update: Vec<T>,
+    scratch: Vec<Block<T>>,
 }
 
 impl<T: Real> Solver<T> for (Descent, WorkingSet<T>) {
@@ -145,8 +146,11 @@ impl<T: Real> WorkingSet<T> {
         self.pulls.resize(blocks, [T::zero(); BLOCK]);
         let pulls = self.pulls.as_flattened_mut();
         for (sample, row) in self.correlations.chunks_exact_mut(blocks).enumerate() {
-            let terms = (0..self.atoms.len()).map(|at| (at, self.code[at * samples + sample]));
-            subtract_rows(row, &self.products, terms, T::one());
+            let products = Rows { blocks: &self.products, length: blocks };
+            for (at, block) in row.iter_mut().enumerate() {
+                let terms = self.code.chunks_exact(samples).map(|code| code[sample]).enumerate();
+                *block = products.subtracted_from(*block, at, terms);
+            }
             for (sum, &correlation) in pulls.iter_mut().zip(row.as_flattened()) {
                 let pull = signs.pull(correlation);
                 *sum += if samples == 1 { pull } else { pull * pull };
@@ -156,7 +160,7 @@ impl<T: Real> WorkingSet<T> {
             pulls.iter_mut().for_each(|squares| *squares = squares.sqrt());
         }
         self.atoms.iter().for_each(|&atom| pulls[atom] = T::zero());
-        highest(&self.pulls).map_or(T::zero(), |(_, pull)| pull)
+        largest_size(pulls)
     }
 
     /// Adds the atoms whose pull reaches `level`.
@@ -165,7 +169,11 @@ impl<T: Real> WorkingSet<T> {
         for (atom, &pull) in self.pulls.as_flattened().iter().enumerate() {
             if pull >= level {
                 self.atoms.push(atom);
-                group.atoms.append_products(atom, &mut self.products);
+                self.products.extend_from_slice(group.atoms.products(
+                    atom,
+                    T::zero(),
+                    &mut self.scratch,
+                ));
                 self.steps.push((group.atoms.squares.as_flattened()[atom] + ridge).recip());
             }
         }

@@ -1,10 +1,12 @@
 //! Sparse coders.
 
 mod active_set;
+mod atoms;
 mod batches;
 mod descent;
 mod lasso;
 mod omp;
+mod path;
 mod rows;
 
 use lowrank_core::Real;
@@ -19,7 +21,7 @@ use crate::{Codes, Error};
 ///
 /// The coders here take atoms of any length, which may repeat or be zero. A limit on the atoms of
 /// a code may exceed their number.
-pub trait Coder<T: Real> {
+pub trait Coder<T: Real>: Sync {
     /// Codes the samples. Where there is a mask, only the `observed` entries may be read.
     fn encode(
         &self,

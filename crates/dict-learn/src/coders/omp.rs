@@ -1,10 +1,10 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, larger, length};
+use lowrank_linalg::{column_of, fold_lanes, larger, length};
 use nalgebra::DMatrixView;
 
 use super::active_set::ActiveSet;
 use super::batches::{Group, Solver, code_all};
-use super::rows::{Block, highest};
+use super::rows::{BLOCK, Block, any_negative, lanes, lanes_where};
 use crate::codes::Draft;
 use crate::{Coder, Codes, Error};
 
@@ -72,136 +72,143 @@ struct Pursuit<T> {
     state: State<T>,
 }
 
-/// The group is scaled to length 1, so that no square overflows or vanishes.
 #[derive(Default)]
 struct State<T> {
     active: ActiveSet<T>,
-    /// For each atom: its squared length outside the active ones, and what it would gain.
+    /// Each atom's squared length outside the active ones. Infinity bars it.
     outside: Vec<Block<T>>,
-    gains: Vec<Block<T>>,
-
     /// For each direction, each sample's coordinate.
     coordinates: Vec<T>,
     code: Vec<T>,
 }
 
 impl<T: Real> Solver<T> for Pursuit<T> {
+    /// An atom's gain is its squared correlations over its squared length outside.
     #[inline(always)]
-    fn solve(&mut self, mut group: Group<'_, T>, out: &mut Draft<T>) -> bool {
-        let (Omp { max_atoms, error, selection, .. }, state) = (self.settings, &mut self.state);
-        let size = state.start(&mut group);
+    fn solve(&mut self, group: Group<'_, T>, out: &mut Draft<T>) -> bool {
+        let Omp { max_atoms, error, selection, .. } = self.settings;
+        let State { active, outside, coordinates, code } = &mut self.state;
+        let Group { atoms, samples, correlations } = group;
+        let (size, blocks) = (scale_to_unit_length(samples, correlations), atoms.squares.len());
+        active.clear(blocks);
+        coordinates.clear();
+        outside.clear();
+        outside.extend_from_slice(&atoms.squares);
+
         let (goal, rounding) = ((T::of(error) / size).powi(2), (T::EPSILON * T::of(32.0)).powi(2));
-        let mut unexplained = T::one();
-        while unexplained > goal {
-            let Some((atom, _)) = highest(&state.gains).filter(|&(_, gain)| gain > rounding) else {
-                break;
+        let shortening = T::of(f64::from(selection == Selection::LeastResidual));
+        let (mut unexplained, mut best) = (T::one(), best_gain(correlations, outside, rounding));
+        while let Some(atom) = best.atom.filter(|_| unexplained > goal) {
+            outside.as_flattened_mut()[atom] = T::of(f64::INFINITY);
+            let Some(inverse) = active.push(atom, atoms, T::zero()) else {
+                best = best_gain(correlations, outside, rounding);
+                continue;
             };
-            state.outside.as_flattened_mut()[atom] = T::of(f64::INFINITY);
-            state.gains.as_flattened_mut()[atom] = T::zero();
-            if state.active.push(atom, &group.atoms, T::zero()) {
-                unexplained -= state.note_coordinates(atom, &group);
-                if state.active.atoms().len() == max_atoms || unexplained <= goal {
-                    break;
-                }
-                state.project_out(&mut group, selection);
+            let known = coordinates.len();
+            for sample in 0..samples.ncols() {
+                let coordinate = correlations[sample * blocks..].as_flattened()[atom] * inverse;
+                coordinates.push(coordinate);
+                unexplained -= coordinate * coordinate;
             }
+            if active.atoms().len() == max_atoms || unexplained <= goal {
+                break;
+            }
+            best = Leader::above(rounding);
+            let (newest, outside) = (&coordinates[known..], &mut outside[..]);
+            active.add_direction(
+                atoms,
+                T::zero(),
+                #[inline(always)]
+                |at, along| {
+                    let mut pulls = project_out(&mut correlations[at], newest[0], along);
+                    for (sample, &coordinate) in newest.iter().enumerate().skip(1) {
+                        let more =
+                            project_out(&mut correlations[sample * blocks + at], coordinate, along);
+                        pulls = lanes(|lane| pulls[lane] + more[lane]);
+                    }
+                    let own = &mut outside[at];
+                    let shorter = lanes(|lane| own[lane] - shortening * along[lane] * along[lane]);
+                    *own = shorter;
+                    best.offer(at, pulls, shorter);
+                },
+            );
         }
-        for sample in 0..group.samples.ncols() {
-            let own = state.coordinates.iter().skip(sample).step_by(group.samples.ncols());
-            state.code.clear();
-            state.code.extend(own.map(|&coordinate| coordinate * size));
-            state.active.back_substitute(&mut state.code);
-            out.push(state.active.atoms().iter().copied().zip(state.code.iter().copied()));
+        for sample in 0..samples.ncols() {
+            let own = coordinates.iter().skip(sample).step_by(samples.ncols());
+            code.clear();
+            code.extend(own.map(|&coordinate| coordinate * size));
+            active.back_substitute(code);
+            out.push(active.atoms().iter().copied().zip(code.iter().copied()));
         }
         true
     }
 }
 
-impl<T: Real> State<T> {
-    /// Returns the group's length.
-    #[inline(always)]
-    fn start(&mut self, group: &mut Group<'_, T>) -> T {
-        let mut size = length(column_of(group.samples, 0));
-        for sample in 1..group.samples.ncols() {
-            size = size.hypot(length(column_of(group.samples, sample)));
-        }
-        let (size, blocks) = (size.max(T::MIN_POSITIVE), group.atoms.squares.len());
-        self.active.clear(blocks);
-        self.coordinates.clear();
-        self.outside.clear();
-        self.outside.extend_from_slice(group.atoms.squares);
-        self.gains.resize(blocks, Default::default());
-        let inverse = size.recip();
-        let (outside, gains) = (&mut self.outside[..], &mut self.gains[..]);
-        rescore(group.correlations, group.atoms.squares, outside, gains, T::zero(), |_| {
-            (inverse, T::zero())
-        });
-        size
+/// Scales the correlations to those of a group of length 1, so that no square overflows or
+/// vanishes. Returns the group's length.
+#[inline(always)]
+fn scale_to_unit_length<T: Real>(samples: DMatrixView<'_, T>, correlations: &mut [Block<T>]) -> T {
+    let mut size = length(column_of(samples, 0)).max(T::MIN_POSITIVE);
+    for sample in 1..samples.ncols() {
+        size = size.hypot(length(column_of(samples, sample)));
     }
-
-    /// Keeps each sample's coordinate along the newest direction. Returns what they explain.
-    #[inline(always)]
-    fn note_coordinates(&mut self, atom: usize, group: &Group<'_, T>) -> T {
-        let ((direction, inverse), mut explained) = (self.active.newest(), T::zero());
-        for sample in 0..group.samples.ncols() {
-            let coordinate =
-                group.correlations[sample * direction.len()..].as_flattened()[atom] * inverse;
-            self.coordinates.push(coordinate);
-            explained += coordinate * coordinate;
-        }
-        explained
-    }
-
-    /// Takes the newest direction out of the residuals, and out of the atoms if they are judged so.
-    #[inline(always)]
-    fn project_out(&mut self, group: &mut Group<'_, T>, selection: Selection) {
-        let shortening = T::of(f64::from(selection == Selection::LeastResidual));
-        let newest = &self.coordinates[self.coordinates.len() - group.samples.ncols()..];
-        let (direction, change) =
-            (self.active.newest().0, |sample: usize| (T::one(), newest[sample]));
-        rescore(
-            group.correlations,
-            direction,
-            &mut self.outside,
-            &mut self.gains,
-            shortening,
-            change,
-        );
-    }
+    let inverse = size.recip();
+    correlations.as_flattened_mut().iter_mut().for_each(|correlation| *correlation *= inverse);
+    size
 }
 
-/// Changes each sample's correlations to `scale c - amount direction`, by its `change`. Then finds
-/// the atoms' gains: their squared correlations over their squared lengths `outside`.
-///
-/// The first sample's pass does all of that, so that its loads and stores hide the divisions.
 #[inline(always)]
-fn rescore<T: Real>(
-    correlations: &mut [Block<T>],
-    direction: &[Block<T>],
-    outside: &mut [Block<T>],
-    gains: &mut [Block<T>],
-    shortening: T,
-    change: impl Fn(usize) -> (T, T),
-) {
-    let (first, others) = correlations.split_at_mut(direction.len());
-    let (direction, gains) = (direction.as_flattened(), gains.as_flattened_mut());
-    let is_alone = others.is_empty();
-    if !is_alone {
-        gains.fill(T::zero());
-        for (sample, row) in (1..).zip(others.as_flattened_mut().chunks_exact_mut(direction.len()))
-        {
-            let (scale, amount) = change(sample);
-            for ((c, gain), &along) in row.iter_mut().zip(&mut *gains).zip(direction) {
-                *c = scale * *c - amount * along;
-                *gain += *c * *c;
-            }
+fn best_gain<T: Real>(correlations: &[Block<T>], outside: &[Block<T>], least: T) -> Leader<T> {
+    let mut best = Leader::above(least);
+    for (at, &own) in outside.iter().enumerate() {
+        let mut pulls = Block::<T>::default();
+        for block in correlations[at..].chunks(outside.len()).map(|rest| &rest[0]) {
+            pulls = lanes(|lane| pulls[lane] + block[lane] * block[lane]);
+        }
+        best.offer(at, pulls, own);
+    }
+    best
+}
+
+/// Takes a `direction` out of a sample's correlations, by its `coordinate`. Returns their squares.
+#[inline(always)]
+fn project_out<T: Real>(
+    correlations: &mut Block<T>,
+    coordinate: T,
+    direction: Block<T>,
+) -> Block<T> {
+    let rest = lanes(|lane| correlations[lane] - coordinate * direction[lane]);
+    *correlations = rest;
+    lanes(|lane| rest[lane] * rest[lane])
+}
+
+/// The atom that gains most, among those offered so far. The first wins a tie.
+struct Leader<T> {
+    gain: T,
+    atom: Option<usize>,
+}
+
+impl<T: Real> Leader<T> {
+    #[inline(always)]
+    fn above(least: T) -> Self {
+        Self { gain: least, atom: None }
+    }
+
+    /// Few blocks hold a new leader, and only those need the slow divisions.
+    #[inline(always)]
+    fn offer(&mut self, at: usize, pulls: Block<T>, outside: Block<T>) {
+        if any_negative(lanes(|lane| self.gain * outside[lane] - pulls[lane])) {
+            self.replace(at, &lanes(|lane| pulls[lane] / larger(outside[lane], T::MIN_POSITIVE)));
         }
     }
-    let (scale, amount) = change(0);
-    let atoms = first.as_flattened_mut().iter_mut().zip(gains).zip(outside.as_flattened_mut());
-    for (((c, gain), square), &along) in atoms.zip(direction) {
-        let (new, shorter) = (scale * *c - amount * along, *square - shortening * along * along);
-        let pull = if is_alone { new * new } else { *gain + new * new };
-        (*c, *square, *gain) = (new, shorter, pull / larger(shorter, T::MIN_POSITIVE));
+
+    /// Inlined, it would spoil the vector code of the whole pass.
+    #[inline(never)]
+    fn replace(&mut self, at: usize, gains: &Block<T>) {
+        let gain = fold_lanes(gains, T::zero(), |gain| gain, larger);
+        if gain > self.gain {
+            let lane = lanes_where(|lane| gains[lane] == gain).next();
+            *self = Self { gain, atom: lane.map(|lane| at * BLOCK + lane) };
+        }
     }
 }

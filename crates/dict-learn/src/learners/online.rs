@@ -150,6 +150,15 @@ impl<T: Real> Stream<T> {
     ) -> Result<Codes<T>, Error> {
         let batch = batch.into();
         check::not_empty("the batch", batch)?;
+        // Its steps are too short to wake the pool for each.
+        rayon::scope(|_| self.learn_from(coder, batch))
+    }
+
+    fn learn_from(
+        &mut self,
+        coder: &impl Coder<T>,
+        batch: DMatrixView<'_, T>,
+    ) -> Result<Codes<T>, Error> {
         let codes = coder.code(&self.dictionary, batch)?;
         self.moments.add(batch, &codes, T::of((self.batches + 1) as f64))?;
         self.batches += 1;

@@ -19,6 +19,9 @@ use crate::{Eigen, Operand, Qr, Svd};
 /// Whether a product replaces its output or adds to it.
 pub(crate) type Write = faer::Accum;
 
+/// Given the eigenvalues in ascending order, how many of the first need their vectors.
+type Wanted<'a, T> = &'a (dyn Fn(&[T]) -> usize + Sync);
+
 type Multiply<T> = fn(DMatrixViewMut<'_, T>, Write, T, Operand<'_, T>, Operand<'_, T>);
 
 /// The decompositions take finite, non-empty matrices with no more columns than rows.
@@ -28,7 +31,7 @@ pub(crate) struct Kernels<T: Real> {
     pub invert_lower: fn(DMatrixView<'_, T>) -> DMatrix<T>,
     pub solve_cholesky: fn(DMatrixView<'_, T>, &mut DMatrix<T>),
     pub cholesky: fn(DMatrix<T>) -> Option<DMatrix<T>>,
-    pub eigh: fn(DMatrix<T>) -> Option<Eigen<T>>,
+    pub eigh: fn(DMatrix<T>, Wanted<'_, T>) -> Option<Eigen<T>>,
     pub qr: fn(DMatrix<T>) -> Option<Qr<T>>,
     pub qr_triangle: fn(DMatrix<T>) -> Option<DMatrix<T>>,
     pub svd: fn(DMatrix<T>) -> Option<Svd<T>>,

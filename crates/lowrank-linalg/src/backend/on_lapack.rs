@@ -52,8 +52,10 @@ pub fn cholesky<T: Lapack>(matrix: DMatrix<T>) -> Option<DMatrix<T>> {
 }
 
 /// The eigenvalues come in ascending order.
-pub fn eigh<T: Lapack>(matrix: DMatrix<T>) -> Option<Eigen<T>> {
-    T::eigh(matrix)
+pub fn eigh<T: Lapack>(matrix: DMatrix<T>, wanted: super::Wanted<'_, T>) -> Option<Eigen<T>> {
+    let Eigen { values, vectors } = T::eigh(matrix)?;
+    let vectors = vectors.resize_horizontally(wanted(values.as_slice()), T::zero());
+    Some(Eigen { values, vectors })
 }
 
 pub fn qr<T: Lapack>(matrix: DMatrix<T>) -> Option<Qr<T>> {

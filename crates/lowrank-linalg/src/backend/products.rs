@@ -14,11 +14,11 @@ use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use lowrank_core::Real;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
-
 use rayon::prelude::*;
 
 use super::views::{readable, writable};
 use crate::operand::{Operand, Structure};
+use crate::zeros;
 
 /// A panel of fewer multiplications takes less time than waking a thread.
 const MIN_PANEL_WORK: usize = 2_000_000;
@@ -96,11 +96,24 @@ fn multiply_panels<T: Real + RealField>(
 
 pub fn gram<T: Real + RealField>(a: Operand<'_, T>) -> DMatrix<T> {
     let (depth, order) = a.shape();
-    let mut out = DMatrix::zeros(order, order);
+    let mut out = zeros(order, order);
     let panels = panel_count(out.len().saturating_mul(depth) / 2);
     lower_gram(writable(&mut out), Factor::new(a).0, panels);
-    out.fill_upper_triangle_with_lower_triangle();
+    mirror_lower_triangle(out.as_mut_slice(), order);
     out
+}
+
+/// It works on a few columns at a time, so that each cache line that it reads is used up.
+fn mirror_lower_triangle<T: Copy>(entries: &mut [T], order: usize) {
+    const BAND: usize = 8;
+    for first in (0..order).step_by(BAND) {
+        let end = order.min(first + BAND);
+        for row in 0..end {
+            for column in first.max(row + 1)..end {
+                entries[column * order + row] = entries[row * order + column];
+            }
+        }
+    }
 }
 
 fn lower_gram<T: Real + RealField>(mut out: MatMut<'_, T>, a: MatRef<'_, T>, panels: usize) {

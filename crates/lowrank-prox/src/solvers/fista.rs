@@ -9,7 +9,7 @@ use crate::{Error, Prox, Solution};
 const ROUNDS_PER_GAP: usize = 10;
 
 /// A convex loss whose gradient changes at a bounded rate.
-pub trait Smooth<T: Real> {
+pub trait Smooth<T: Real>: Sync {
     /// The loss at `point`.
     fn loss(&self, point: &DMatrix<T>) -> Result<T, Error>;
 

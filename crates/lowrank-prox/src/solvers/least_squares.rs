@@ -2,12 +2,18 @@ use std::sync::OnceLock;
 
 use lowrank_core::{Real, check};
 use lowrank_linalg::{
-    Svd, add_product, estimate_spectral_norm, leading_svd, product, product_into, scale_rows,
-    transposed,
+    Svd, add_product, add_scaled, column_of, estimate_spectral_norm, leading_svd, product,
+    product_into, scale_rows, transposed, vectorised,
 };
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use rayon::prelude::*;
 
 use crate::{Dual, Error, Prox, Smooth};
+
+/// A point with fewer than one entry in this many is multiplied entry by entry.
+const SPARSE: usize = 5;
+/// The entries of the design, over all targets, that are worth a thread.
+const TASK: usize = 1 << 21;
 
 /// The loss `|A X - B|^2 / 2`, for a design `A` and targets `B`.
 ///
@@ -47,7 +53,25 @@ impl<'a, T: Real> LeastSquares<'a, T> {
     /// `A X - B`.
     fn misfit(&self, point: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
         self.check(point)?;
-        Ok(product(self.design, point)? - self.targets)
+        let in_use = |at| column_of(point, at).iter().filter(|entry| !entry.is_zero()).count();
+        if (0..point.ncols()).map(in_use).sum::<usize>() * SPARSE > point.len() {
+            return Ok(product(self.design, point)? - self.targets);
+        }
+        let mut misfit = -self.targets;
+        let columns = misfit.as_mut_slice().par_chunks_exact_mut(self.design.nrows());
+        columns.with_min_len(TASK / self.design.len() + 1).enumerate().for_each(|(at, out)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (used, &weight) in column_of(point, at).iter().enumerate() {
+                        if !weight.is_zero() {
+                            add_scaled(out, weight, column_of(self.design, used));
+                        }
+                    }
+                },
+            );
+        });
+        Ok(misfit)
     }
 
     fn decompose(&self) -> Result<(Svd<T>, DMatrix<T>), Error> {

@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{eigh, frobenius_norm, gram, scale_columns, transposed};
+use lowrank_linalg::{eigh_leading, frobenius_norm, gram, scale_columns, transposed};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::prox::indicator;
@@ -25,10 +25,9 @@ impl<T: Real> Prox<T> for PsdCone {
     ) -> Result<(), Error> {
         check::finite("the matrix", matrix)?;
         check::shape("the matrix", (matrix.nrows(), matrix.nrows()), matrix.shape())?;
-        let eigen = eigh(&((matrix.transpose() + matrix) / T::of(2.0)))?;
-        let positive = eigen.values.iter().take_while(|&&value| value > T::zero());
-        let vectors = eigen.vectors.resize_horizontally(positive.clone().count(), T::zero());
-        let half = scale_columns(vectors, positive.map(|value| value.sqrt()));
+        let positive = |values: &[T]| values.partition_point(|&value| value > T::zero());
+        let eigen = eigh_leading(&((matrix.transpose() + matrix) / T::of(2.0)), positive)?;
+        let half = scale_columns(eigen.vectors, eigen.values.iter().map(|value| value.sqrt()));
         out.copy_from(&gram(transposed(&half)));
         Ok(())
     }

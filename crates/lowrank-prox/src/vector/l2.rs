@@ -2,7 +2,7 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::length;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{map_columns, max_columns, sum_columns};
+use crate::passes::{max_columns, scale_by_length, sum_columns};
 use crate::{Dual, Error, Prox};
 
 /// The length of each column: `f(x) = weight |x|`, not squared.
@@ -38,15 +38,7 @@ impl<T: Real> Prox<T> for L2Norm<T> {
         step: T,
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        map_columns(
-            matrix,
-            out,
-            #[inline(always)]
-            |_, column, out| {
-                let factor = shrinkage(length(column), step * self.weight);
-                out.iter_mut().zip(column).for_each(|(out, &x)| *out = x * factor);
-            },
-        )
+        scale_by_length(matrix, out, |length| shrinkage(length, step * self.weight))
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

@@ -2,7 +2,7 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::length;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{map_columns, max_columns, sum_columns};
+use crate::passes::{max_columns, scale_by_length, sum_columns};
 use crate::prox::indicator;
 use crate::{Dual, Error, Prox};
 
@@ -33,16 +33,9 @@ impl<T: Real> Prox<T> for L2Ball<T> {
         _: T,
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        map_columns(
-            matrix,
-            out,
-            #[inline(always)]
-            |_, column, out| {
-                let length = length(column);
-                let factor = if length > self.radius { self.radius / length } else { T::one() };
-                out.iter_mut().zip(column).for_each(|(out, &x)| *out = x * factor);
-            },
-        )
+        scale_by_length(matrix, out, |length| {
+            if length > self.radius { self.radius / length } else { T::one() }
+        })
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

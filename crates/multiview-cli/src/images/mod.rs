@@ -52,7 +52,7 @@ impl Arrays {
         sizing: Sizing,
         output: Option<&PathBuf>,
     ) -> Result<(ImageSet, Vec<Skipped>)> {
-        check_outputs(output, [data])?;
+        check_outputs(output, self.labels.iter().map(Path::new).chain([data]))?;
         let (images, labels) = (self.images.clone(), self.labels.clone());
         let options = ReadOptions { sizing, images, labels, shape: self.shape };
         let (set, skipped) = watch("reading", |_| faceio::read_set(data, &options))?;

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use faceio::ImageSet;
 use lowrank_linalg::{Projection, column_mean, product};
 use nalgebra::DMatrix;
@@ -23,7 +25,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
     let chosen = train.select(&super::sample_of(&train.classes(), BUDGET));
     let images = chosen.chain(&chosen.mirrored());
     let (features, classes) =
-        (Stage::Texture.apply(images.pixels().clone(), &images)?, images.classes());
+        (Stage::Texture.apply(Cow::Borrowed(images.pixels()), &images)?, images.classes());
     let whitening = WHITENING.fit(&features, &classes.ids)?;
 
     let white = whitening.transform(&features)?;

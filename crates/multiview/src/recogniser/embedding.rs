@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use faceio::ImageSet;
 use lowrank_core::check;
 use nalgebra::DMatrix;
@@ -18,7 +20,7 @@ pub(super) struct Embedding {
 impl Embedding {
     pub fn features(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
         check::finite("the set of images", images.pixels().as_view())?;
-        let shared = through(&self.stages, images.pixels().clone(), images)?;
+        let shared = through(&self.stages, images.pixels(), images)?;
         if self.by_view.is_empty() {
             return Ok(shared);
         }
@@ -26,7 +28,7 @@ impl Embedding {
         let (views, mut all) = (images.views(), None);
         for (name, members) in views.names.iter().zip(views.members()) {
             let stages = &self.by_view[Error::find_view(&known, name)?].1;
-            let own = through(stages, shared.select_columns(&members), &images.select(&members))?;
+            let own = through(stages, &shared.select_columns(&members), &images.select(&members))?;
             let all = all.get_or_insert_with(|| DMatrix::zeros(own.nrows(), images.len()));
             check::size("the number of features", all.nrows(), own.nrows())?;
             members
@@ -40,8 +42,9 @@ impl Embedding {
 
 fn through(
     stages: &[Stage],
-    samples: DMatrix<f32>,
+    samples: &DMatrix<f32>,
     images: &ImageSet,
 ) -> Result<DMatrix<f32>, Error> {
-    stages.iter().try_fold(samples, |samples, stage| stage.apply(samples, images))
+    let apply = |samples, stage: &Stage| stage.apply(samples, images).map(Cow::Owned);
+    Ok(stages.iter().try_fold(Cow::Borrowed(samples), apply)?.into_owned())
 }

@@ -1,5 +1,6 @@
 use faceio::{Labels, Sample};
 use lowrank_core::check;
+use lowrank_linalg::zeros;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -47,11 +48,19 @@ impl Gallery {
             images,
             view_names: self.view_names.clone(),
             views: kept.iter().map(|&at| self.views[at]).collect(),
-            features: self.features.select_columns(&kept),
+            features: self.features_of(kept.iter().copied()),
         }
     }
 
-    /// `scores` has one for each image of the self. The first wins a tie.
+    pub fn features_of(&self, images: impl ExactSizeIterator<Item = usize>) -> DMatrix<f32> {
+        let mut features = zeros(self.features.nrows(), images.len());
+        for (mut out, image) in features.column_iter_mut().zip(images) {
+            out.as_mut_slice().copy_from_slice(self.features.column(image).as_slice());
+        }
+        features
+    }
+
+    /// `scores` has one for each image. The first wins a tie.
     pub fn best_of_each_class(&self, scores: impl Iterator<Item = f32>) -> Vec<Evidence> {
         let mut best = vec![Evidence { score: f32::NEG_INFINITY, image: 0 }; self.classes.len()];
         for (image, (score, &class)) in scores.zip(&self.images).enumerate() {

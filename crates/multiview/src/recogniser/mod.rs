@@ -7,6 +7,8 @@ mod stage;
 mod stored;
 mod strangers;
 
+use std::borrow::Cow;
+
 use faceio::{ImageSet, Size};
 use lowrank_core::{Report, check};
 use serde::{Deserialize, Serialize};
@@ -129,7 +131,7 @@ impl Recogniser {
                 // Each image's mirror follows it.
                 let order: Vec<usize> =
                     (0..batch.len()).flat_map(|at| [at, batch.len() + at]).collect();
-                batch = batch.chain(&batch.mirrored()).select(&order);
+                batch = Cow::Owned(batch.chain(&batch.mirrored()).select(&order));
             }
             self.gallery.add(batch.samples(), self.embedding.features(&batch)?)?;
         }
@@ -178,13 +180,19 @@ impl Recogniser {
 
     fn best(&self, evidence: &[Evidence], top: usize) -> Vec<Match> {
         let mut order: Vec<usize> = (0..evidence.len()).collect();
-        order.sort_by(|&a, &b| evidence[b].score.total_cmp(&evidence[a].score));
+        let better =
+            |a: &usize, b: &usize| evidence[*b].score.total_cmp(&evidence[*a].score).then(a.cmp(b));
+        if top < order.len() {
+            order.select_nth_unstable_by(top, better);
+            order.truncate(top);
+        }
+        order.sort_by(better);
         let found = |class: usize| Match {
             class: self.gallery.classes[class].clone(),
             score: evidence[class].score,
             image: evidence[class].image / self.copies(),
         };
-        order.into_iter().take(top).map(found).collect()
+        order.into_iter().map(found).collect()
     }
 
     /// The gallery's entries for each image.
@@ -193,9 +201,11 @@ impl Recogniser {
     }
 }
 
-fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = ImageSet> {
-    let batch =
-        move |first: usize| images.select(&Vec::from_iter(first..first + BATCH)).resized(size);
+fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = Cow<'_, ImageSet>> {
+    let batch = move |first: usize| match images.len() <= BATCH && images.size() == size {
+        true => Cow::Borrowed(images),
+        false => Cow::Owned(images.select(&Vec::from_iter(first..first + BATCH)).resized(size)),
+    };
     (0..images.len()).step_by(BATCH).map(batch)
 }
 

@@ -1,8 +1,12 @@
+use std::borrow::Cow;
+
 use dict_learn::{Coder, Lasso};
 use facefeat::{Layout, Texture, despeckle};
 use faceio::{Image, ImageSet};
 use lowrank_core::{Real, check};
-use lowrank_linalg::{Projection, centred, product, transposed, unit_columns, upper_triangle};
+use lowrank_linalg::{
+    Projection, centred, product, transposed, unit_columns, upper_triangle, zeros,
+};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -44,12 +48,12 @@ impl Stage {
     /// `samples` is what the earlier stages have made of `images`.
     pub(crate) fn apply(
         &self,
-        samples: DMatrix<f32>,
+        samples: Cow<'_, DMatrix<f32>>,
         images: &ImageSet,
     ) -> Result<DMatrix<f32>, Error> {
         Ok(match self {
-            Self::UnitLength => unit_columns(samples),
-            Self::Project(projection) => projection.transform(&samples)?,
+            Self::UnitLength => unit_columns(samples.into_owned()),
+            Self::Project(projection) => projection.transform(&*samples)?,
             Self::Layout => {
                 let layout = Layout::new(images.size());
                 describe_despeckled(images, layout.length(), |image| layout.describe(image))
@@ -58,12 +62,12 @@ impl Stage {
                 let texture = Texture::new(images.size());
                 describe_despeckled(images, texture.length(), |image| texture.describe(image))
             }
-            Self::RemoveOwnMean => without_own_means(samples),
+            Self::RemoveOwnMean => without_own_means(samples.into_owned()),
             &Self::Code { ref dictionary, weight, ridge } => Lasso { ridge, ..Lasso::new(weight) }
-                .code(&dictionary.map(f64::from), &samples.cast())?
+                .code(&dictionary.map(f64::from), &samples.map(f64::from))?
                 .to_dense()
                 .cast(),
-            Self::WhitenHalves(whitenings) => whiten_halves(samples, whitenings)?,
+            Self::WhitenHalves(whitenings) => whiten_halves(samples.into_owned(), whitenings)?,
         })
     }
 }
@@ -83,7 +87,7 @@ pub(crate) fn describe_each<I: Sync>(
     length: usize,
     describe: impl Fn(&I) -> Option<Vec<f32>> + Sync,
 ) -> DMatrix<f32> {
-    let mut features = DMatrix::zeros(length, items.len());
+    let mut features = zeros(length, items.len());
     features.as_mut_slice().par_chunks_exact_mut(length).zip(items).for_each(|(column, item)| {
         describe(item).iter().for_each(|found| column.copy_from_slice(found));
     });

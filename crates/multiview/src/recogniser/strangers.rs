@@ -10,7 +10,7 @@ use faceio::ImageSet;
 use lowrank_core::check;
 use serde::{Deserialize, Serialize};
 
-use super::{Recogniser, evenly};
+use super::{Evidence, Recogniser, evenly};
 use crate::{Context, Error, Method};
 
 /// A half leaves the gallery in this many groups. A stranger has to be really absent, because a
@@ -50,8 +50,7 @@ impl Recogniser {
             // The same choices give scores on the same scale.
             let context = Context { dims: Some(self.gallery.features.nrows()), ..*context };
             let method = self.chosen.and_then(|name| Method::named(name).ok()).unwrap_or(method);
-            let mut refitted = match method.fit_for(&train.filter(is_known), Some(train), &context)
-            {
+            let refitted = match method.fit_for(&train.filter(is_known), Some(train), &context) {
                 Err(
                     Error::Misfit { .. }
                     | Error::LowRank { .. }
@@ -65,14 +64,25 @@ impl Recogniser {
             };
             let others: Vec<&str> =
                 classes.names.iter().skip(1 - parity).step_by(2).map(|name| &**name).collect();
-            let whole = std::mem::take(&mut refitted.gallery);
+            let (whole, copies) = (&refitted.gallery, refitted.copies());
             for group in others.chunks(others.len().div_ceil(GROUPS)) {
-                refitted.gallery = whole.without(|class| group.contains(&class));
-                let is_stranger = |&at: &usize| group.contains(&&*train.samples()[at].class);
-                let strangers: Vec<usize> = (0..train.len()).filter(is_stranger).collect();
-                let best = refitted.rank(&train.select(&evenly(&strangers, PROBES)), 1)?;
-                scores.extend(best.iter().map(|best| best[0].score));
-                met = met.min((refitted.gallery.classes.len(), refitted.gallery.images.len()));
+                let group: HashSet<&str> = group.iter().copied().collect();
+                let gallery = whole.without(|class| group.contains(class));
+                let is_stranger = |&at: &usize| group.contains(&*train.samples()[at].class);
+                let strangers =
+                    evenly(&Vec::from_iter((0..train.len()).filter(is_stranger)), PROBES);
+                let features = whole.features_of(strangers.iter().map(|at| at * copies));
+                let evidence = refitted.matcher.weigh(
+                    &gallery,
+                    &features,
+                    &train.select(&strangers),
+                    false,
+                )?;
+                let best = |of_classes: &Vec<Evidence>| {
+                    of_classes.iter().map(|one| one.score).reduce(f32::max)
+                };
+                scores.extend(evidence.iter().filter_map(best));
+                met = met.min((gallery.classes.len(), gallery.images.len()));
             }
         }
         scores.sort_by(|a, b| b.total_cmp(a));

@@ -3,6 +3,8 @@
 use std::io::Read;
 
 use flate2::bufread::ZlibDecoder;
+use lowrank_core::memory::room_for;
+use rayon::prelude::*;
 
 use super::{Found, damaged};
 use crate::Cause;
@@ -64,8 +66,8 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
         if claimed > packed.len() as u64 * MAX_COMPRESSION {
             return Err(damaged("an array claims more than the file holds"));
         }
-        let mut bytes = tag.to_vec();
-        bytes.try_reserve_exact(claimed as usize + 16).map_err(std::io::Error::from)?;
+        let mut bytes = room_for(claimed as usize + 24).map_err(std::io::Error::from)?;
+        bytes.extend(tag);
         // Reading past the claimed end reaches the checksum.
         decoder.take(claimed + 16).read_to_end(&mut bytes).map_err(damaged)?;
         Ok(bytes)
@@ -78,7 +80,8 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
             ($stored:ty) => {{
                 let read =
                     if BIG_ENDIAN { <$stored>::from_be_bytes } else { <$stored>::from_le_bytes };
-                out.extend(bytes.as_chunks().0.iter().map(|&entry| read(entry) as f64))
+                let entries = bytes.as_chunks().0.par_iter().with_min_len(1 << 18);
+                out.par_extend(entries.map(|&entry| read(entry) as f64))
             }};
         }
         match kind {

@@ -17,9 +17,14 @@ use faer::traits::RealField;
 use faer::{Conj, Mat, MatMut, MatRef, Par};
 use lowrank_core::Real;
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
+use crate::backend::Wanted;
 use crate::backend::views::{readable, writable};
 use crate::{Eigen, Qr, Svd};
+
+/// The eigenvectors of a smaller matrix are transformed on one thread.
+const PARALLEL_ORDER: usize = 160;
 
 /// Below about 500 x 500, threads slow a decomposition down.
 fn threads_for<T>(matrix: &DMatrix<T>) -> Par {
@@ -43,7 +48,10 @@ pub fn cholesky<T: Real + RealField>(mut matrix: DMatrix<T>) -> Option<DMatrix<T
 }
 
 /// The eigenvalues come in ascending order.
-pub fn eigh<T: Real + RealField>(mut matrix: DMatrix<T>) -> Option<Eigen<T>> {
+pub fn eigh<T: Real + RealField>(
+    mut matrix: DMatrix<T>,
+    wanted: Wanted<'_, T>,
+) -> Option<Eigen<T>> {
     let (order, par) = (matrix.nrows(), threads_for(&matrix));
     let mut blocks = Mat::zeros(qr::recommended_block_size::<T>(order, order), order - 1);
     let size = tridiag::tridiag_in_place_scratch::<T>(order, par, Default::default());
@@ -52,14 +60,15 @@ pub fn eigh<T: Real + RealField>(mut matrix: DMatrix<T>) -> Option<Eigen<T>> {
         tridiag::tridiag_in_place(matrix, blocks.as_mut(), par, stack, Default::default());
     });
     let off_diagonal: Vec<T> = (1..order).map(|row| matrix[(row, row - 1)]).collect();
-    let mut found = tridiagonal::eigh(matrix.diagonal().as_mut_slice(), &off_diagonal)?;
+    let mut found = tridiagonal::eigh(matrix.diagonal().as_mut_slice(), &off_diagonal, wanted)?;
     let reflectors = readable(&matrix).submatrix(1, 0, order - 1, order - 1);
-    apply_reflectors(
-        reflectors,
-        &blocks,
-        writable(&mut found.vectors).subrows_mut(1, order - 1),
-        par,
-    );
+    // The vectors do not depend on each other, so each thread takes its own through all reflectors.
+    let tasks = if order < PARALLEL_ORDER { 1 } else { rayon::current_num_threads() };
+    let vectors = writable(&mut found.vectors).subrows_mut(1, order - 1);
+    let width = vectors.ncols().div_ceil(tasks).max(1);
+    vectors
+        .par_col_chunks_mut(width)
+        .for_each(|own| apply_reflectors(reflectors, &blocks, own, Par::Seq));
     Some(found)
 }
 

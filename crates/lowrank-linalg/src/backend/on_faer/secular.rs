@@ -4,10 +4,10 @@
 //! each two poles, and one above the last.
 
 use lowrank_core::Real;
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 use rayon::prelude::*;
 
-use crate::{Eigen, dot, vectorised};
+use crate::{Eigen, dot, vectorised, zeros};
 
 const LANES: usize = 8;
 const MAX_STEPS: usize = 200;
@@ -18,7 +18,7 @@ const PARALLEL_POLES: usize = 160;
 pub fn rank_one_update<T: Real>(poles: &[T], z: &[T], strength: T) -> Option<Eigen<T>> {
     let count = poles.len();
     let squares: Vec<T> = z.iter().map(|&entry| entry * entry * strength).collect();
-    let mut gaps = DMatrix::zeros(count, count);
+    let mut gaps = zeros(count, count);
     let root = |(index, gaps): (usize, &mut [T])| {
         vectorised(
             #[inline(always)]

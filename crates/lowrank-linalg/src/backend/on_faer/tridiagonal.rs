@@ -2,37 +2,59 @@
 //!
 //! Its halves and its products run through `rayon::join`, so it nests in a caller's parallel work.
 
+use std::ops::Range;
+
 use lowrank_core::Real;
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DMatrixViewMut, DVector};
 
 use super::secular::rank_one_update;
-use crate::{Eigen, product_into};
+use crate::backend::Wanted;
+use crate::{Eigen, column_of, product_into, zeros};
 
 /// Smaller halves are solved on one thread.
 const PARALLEL_ORDER: usize = 96;
 
 /// The eigenvalues come in ascending order. `off_diagonal` is one shorter than `diagonal`.
-pub fn eigh<T: Real>(diagonal: &mut [T], off_diagonal: &[T]) -> Option<Eigen<T>> {
+pub fn eigh<T: Real>(
+    diagonal: &mut [T],
+    off_diagonal: &[T],
+    wanted: Wanted<'_, T>,
+) -> Option<Eigen<T>> {
     let largest = diagonal.iter().chain(off_diagonal).fold(T::zero(), |most, x| most.max(x.abs()));
-    divide(diagonal, off_diagonal, T::of(4.0) * T::EPSILON * largest)
+    divide(diagonal, off_diagonal, T::of(4.0) * T::EPSILON * largest, wanted)
 }
 
 /// Cuts the matrix at its middle, which leaves two halves and a correction of rank one.
-fn divide<T: Real>(diagonal: &mut [T], off_diagonal: &[T], negligible: T) -> Option<Eigen<T>> {
+fn divide<T: Real>(
+    diagonal: &mut [T],
+    off_diagonal: &[T],
+    negligible: T,
+    wanted: Wanted<'_, T>,
+) -> Option<Eigen<T>> {
     if let [value] = *diagonal {
         let values = DVector::from_element(1, value);
-        return Some(Eigen { values, vectors: DMatrix::identity(1, 1) });
+        return Some(Eigen { values, vectors: DMatrix::identity(1, wanted(diagonal)) });
     }
     let half = diagonal.len() / 2;
     let link = off_diagonal[half - 1];
     let (upper, lower) = diagonal.split_at_mut(half);
     upper[half - 1] -= link.abs();
     lower[0] -= link.abs();
-    let mut upper = || divide(upper, &off_diagonal[..half - 1], negligible);
-    let mut lower = || divide(lower, &off_diagonal[half..], negligible);
+    let upper = || divide(upper, &off_diagonal[..half - 1], negligible, &<[T]>::len);
+    let lower = || divide(lower, &off_diagonal[half..], negligible, &<[T]>::len);
+    let (upper, lower) = both(half, upper, lower)?;
+    Merge::new(&upper, &lower, link).solve(negligible, wanted)
+}
+
+/// Does the work of two halves of this `order`.
+fn both<R: Send>(
+    order: usize,
+    upper: impl FnOnce() -> Option<R> + Send,
+    lower: impl FnOnce() -> Option<R> + Send,
+) -> Option<(R, R)> {
     let (upper, lower) =
-        if half < PARALLEL_ORDER { (upper(), lower()) } else { rayon::join(upper, lower) };
-    Merge::new(&upper?, &lower?, link).solve(negligible)
+        if order < PARALLEL_ORDER { (upper(), lower()) } else { rayon::join(upper, lower) };
+    upper.zip(lower)
 }
 
 /// The rows in which a column of the two halves' eigenvectors can be other than zero.
@@ -64,7 +86,7 @@ impl<T: Real> Merge<T> {
     fn new(upper: &Eigen<T>, lower: &Eigen<T>, link: T) -> Self {
         let half = upper.values.len();
         let order = half + lower.values.len();
-        let mut vectors = DMatrix::zeros(order, order);
+        let mut vectors = zeros(order, order);
         let mut poles = Vec::with_capacity(order);
         let halves = [
             (upper, 0, half - 1, T::one(), Rows::Upper),
@@ -83,25 +105,33 @@ impl<T: Real> Merge<T> {
         Self { poles, strength: link.abs() + link.abs(), vectors, half }
     }
 
-    fn solve(mut self, negligible: T) -> Option<Eigen<T>> {
+    fn solve(mut self, negligible: T, wanted: Wanted<'_, T>) -> Option<Eigen<T>> {
         let (moving, settled) = self.deflate(negligible);
         let (values, weights): (Vec<T>, Vec<T>) =
             moving.iter().map(|p| (p.value, p.weight)).unzip();
         let update = rank_one_update(&values, &weights, self.strength)?;
-        let moved = self.rotate(&moving, &update.vectors)?;
         if settled.is_empty() {
-            return Some(Eigen { values: update.values, vectors: moved });
+            let count = wanted(update.values.as_slice());
+            let vectors = self.rotate(&moving, &update.vectors, count)?;
+            return Some(Eigen { vectors, ..update });
         }
-        let order = self.poles.len();
-        let moved = update.values.iter().copied().zip(moved.as_slice().chunks_exact(order));
-        let settled = settled.iter().map(|pole| (pole.value, self.column(pole)));
-        let mut pairs: Vec<(T, &[T])> = moved.chain(settled).collect();
+        // Each value with its place among the moved ones and then the settled ones.
+        let values = update.values.iter().copied().chain(settled.iter().map(|pole| pole.value));
+        let mut pairs: Vec<(T, usize)> = values.zip(0..).collect();
         pairs.sort_by(|a, b| a.0.as_f64().total_cmp(&b.0.as_f64()));
-        let (values, vectors): (Vec<T>, Vec<&[T]>) = pairs.into_iter().unzip();
-        Some(Eigen {
-            values: values.into(),
-            vectors: DMatrix::from_vec(order, order, vectors.concat()),
-        })
+        let (values, mut places): (Vec<T>, Vec<usize>) = pairs.into_iter().unzip();
+        places.truncate(wanted(&values));
+
+        let last_moved = places.iter().filter(|&&place| place < moving.len()).max();
+        let moved = self.rotate(&moving, &update.vectors, last_moved.map_or(0, |last| last + 1))?;
+        let mut vectors = zeros(values.len(), places.len());
+        for (out, place) in vectors.as_mut_slice().chunks_exact_mut(values.len()).zip(places) {
+            out.copy_from_slice(match place.checked_sub(moving.len()) {
+                Some(at) => self.column(&settled[at]),
+                None => column_of(moved.as_view(), place),
+            });
+        }
+        Some(Eigen { values: values.into(), vectors })
     }
 
     /// Separates the poles that the correction moves from those that it leaves: the ones of
@@ -142,23 +172,29 @@ impl<T: Real> Merge<T> {
         }
     }
 
-    /// The poles' columns of `Q` times `rotation`, without the blocks of zeros.
-    fn rotate(&self, poles: &[Pole<T>], rotation: &DMatrix<T>) -> Option<DMatrix<T>> {
+    /// The poles' columns of `Q` times `count` columns of `rotation`, without the blocks of zeros.
+    fn rotate(&self, poles: &[Pole<T>], rotation: &DMatrix<T>, count: usize) -> Option<DMatrix<T>> {
         let order = self.poles.len();
-        let mut out = DMatrix::zeros(order, poles.len());
-        for (rows, zero_in) in [(0..self.half, Rows::Lower), (self.half..order, Rows::Upper)] {
+        let mut out = zeros(order, count);
+        let fill = |out: DMatrixViewMut<'_, T>, rows: Range<usize>, zero_in: Rows| {
             let used: Vec<usize> =
                 (0..poles.len()).filter(|&at| poles[at].rows != zero_in).collect();
             let mut left = Vec::with_capacity(rows.len() * used.len());
             used.iter()
                 .for_each(|&at| left.extend_from_slice(&self.column(&poles[at])[rows.clone()]));
-            let mut right = Vec::with_capacity(used.len() * poles.len());
-            for column in rotation.as_slice().chunks_exact(poles.len().max(1)) {
+            let mut right = Vec::with_capacity(used.len() * count);
+            for column in rotation.as_slice().chunks_exact(poles.len().max(1)).take(count) {
                 right.extend(used.iter().map(|&at| column[at]));
             }
             let left = DMatrix::from_vec(rows.len(), used.len(), left);
-            let right = DMatrix::from_vec(used.len(), poles.len(), right);
-            product_into(out.rows_range_mut(rows), &left, &right).ok()?;
+            let right = DMatrix::from_vec(used.len(), count, right);
+            product_into(out, &left, &right).ok()
+        };
+        if count > 0 {
+            let (upper, lower) = out.rows_range_pair_mut(..self.half, self.half..);
+            let upper = || fill(upper, 0..self.half, Rows::Lower);
+            let lower = || fill(lower, self.half..order, Rows::Upper);
+            both(self.half, upper, lower)?;
         }
         Some(out)
     }

@@ -1,16 +1,29 @@
-use lowrank_core::Real;
+//! Large allocations. Faulting fresh memory in small pages takes several times as long as filling it.
+
+use std::collections::TryReserveError;
+
 use nalgebra::DMatrix;
+
+use crate::Real;
 
 /// A matrix of zeros. A large one costs nothing until it is written, by whichever thread does so.
 pub fn zeros<T: Real>(rows: usize, columns: usize) -> DMatrix<T> {
-    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
     let mut entries = vec![T::zero(); rows * columns];
-    #[cfg(target_os = "linux")]
     prefer_huge_pages(&mut entries);
     DMatrix::from_vec(rows, columns, entries)
 }
 
-/// Faulting fresh memory in small pages takes several times as long as filling it.
+/// An empty vector that is about to be filled with `count` items.
+pub fn room_for<T>(count: usize) -> Result<Vec<T>, TryReserveError> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(count)?;
+    prefer_huge_pages(items.spare_capacity_mut());
+    Ok(items)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_: &mut [T]) {}
+
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "there is no safe call for this advice")]
 fn prefer_huge_pages<T>(entries: &mut [T]) {
