@@ -1,10 +1,10 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, GrayImage, ImageFormat};
 
 use crate::error::At;
-use crate::{Cause, Error, Size, resize, write_atomically};
+use crate::{Cause, Error, Size, decode, resize, write_atomically};
 
 /// A grey image. Its pixels run row by row, from 0 for black to 1 for white.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,13 +35,7 @@ impl Image {
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, Cause> {
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        let mut decoder = reader.into_decoder()?;
-        size_of(decoder.dimensions())?;
-        let orientation = decoder.orientation()?;
-        let mut image = DynamicImage::from_decoder(decoder)?;
-        image.apply_orientation(orientation);
-        let size = size_of((image.width(), image.height()))?;
+        let (size, image) = decode::upright(bytes)?;
         let pixels = match image {
             DynamicImage::ImageLuma8(grey) => grey.iter().map(|&v| f32::from(v) / 255.0).collect(),
             DynamicImage::ImageRgb8(colour) => {
@@ -114,12 +108,4 @@ impl Image {
 /// The Rec. 601 luma, as a share of `white`.
 pub(crate) fn grey([red, green, blue]: [f64; 3], white: f64) -> f32 {
     ((299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * white)) as f32
-}
-
-fn size_of((width, height): (u32, u32)) -> Result<Size, Cause> {
-    Size::new(height as usize, width as usize).ok_or(if width == 0 || height == 0 {
-        Cause::malformed("an image", "it has no pixels")
-    } else {
-        Cause::OverLimit(Size::MAX_PIXELS, "pixels")
-    })
 }

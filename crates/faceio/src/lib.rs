@@ -11,6 +11,7 @@
 //! `docs/data.md` describes the layouts and the formats.
 
 mod array;
+mod decode;
 mod error;
 mod folder;
 mod image;

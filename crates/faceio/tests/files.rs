@@ -152,3 +152,12 @@ fn fuzzed_tables_never_panic() {
         drop((read_matrix(&path, &options), read_manifest(&path)));
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_loop_is_skipped_and_counted() {
+    let folder = folder_with(&[("a/1.pgm", b"P5 1 1 255 a")]).unwrap();
+    std::os::unix::fs::symlink(folder.path(), folder.path().join("a/again")).unwrap();
+    let (set, skipped) = read_set(folder.path(), &ReadOptions::default()).unwrap();
+    assert_eq!((set.len(), skipped[0].reason), (1, SkipReason::LinkLoop));
+}

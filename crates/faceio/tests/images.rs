@@ -7,6 +7,9 @@ use std::io::Cursor;
 use faceio::{Image, ReadOptions, read_set};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat};
+use tiff::encoder::TiffEncoder;
+use tiff::encoder::colortype::{CMYK8, ColorType, Gray8, RGB8};
+use tiff::tags::Tag;
 
 fn picture() -> GrayImage {
     GrayImage::from_fn(16, 8, |x, y| [(x * 12 + y * 9) as u8].into())
@@ -24,6 +27,42 @@ fn saved(image: &DynamicImage, format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
+/// The picture once for each page, with these channels for each level.
+fn tiff_of<C: ColorType<Inner = u8>>(
+    pages: usize,
+    channels: fn(u8) -> Vec<u8>,
+    tags: &[(Tag, &[u16])],
+) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let samples: Vec<u8> = picture().iter().flat_map(|&level| channels(level)).collect();
+    for _ in 0..pages {
+        let mut page = encoder.new_image::<C>(16, 8).unwrap();
+        tags.iter().for_each(|&(tag, values)| page.encoder().write_tag(tag, values).unwrap());
+        page.write_data(&samples).unwrap();
+    }
+    bytes.into_inner()
+}
+
+fn unusual_tiffs() -> [Vec<u8>; 4] {
+    let falling: Vec<u16> = (0..=255).rev().map(|level| level * 257).collect();
+    let kind = |code: &'static [u16]| (Tag::PhotometricInterpretation, code);
+    [
+        tiff_of::<Gray8>(
+            1,
+            |level| vec![!level],
+            &[kind(&[3]), (Tag::ColorMap, &falling.repeat(3))],
+        ),
+        tiff_of::<Gray8>(1, |level| vec![!level], &[kind(&[0])]),
+        tiff_of::<CMYK8>(1, |level| vec![0, 0, 0, !level], &[]),
+        tiff_of::<RGB8>(
+            1,
+            |level| vec![level, 128, 128],
+            &[kind(&[6]), (Tag::ChromaSubsampling, &[1, 1])],
+        ),
+    ]
+}
+
 #[test]
 fn every_lossless_form_gives_the_same_pixels() {
     let grey = DynamicImage::from(picture());
@@ -35,6 +74,7 @@ fn every_lossless_form_gives_the_same_pixels() {
         saved(&grey.to_luma_alpha8().into(), ImageFormat::Png),
     ];
     files.extend(eight.iter().map(|image| saved(image, ImageFormat::Bmp)));
+    files.extend(unusual_tiffs());
     for image in eight.iter().chain(&sixteen) {
         files.extend([ImageFormat::Png, ImageFormat::Tiff].map(|format| saved(image, format)));
     }
@@ -101,4 +141,25 @@ fn a_damaged_or_huge_image_is_an_error_that_names_it() {
                 .contains("b.png")
         );
     }
+}
+
+#[test]
+fn no_part_of_a_picture_is_lost_in_silence() {
+    let whole = saved(&picture().into(), ImageFormat::Jpeg);
+    let with_thumbnail = [&whole[..2], b"\xff\xe2\0\x06\xff\xda\xff\xd9", &whole[2..]].concat();
+    assert!(read(&[&with_thumbnail, &b"a trailer"[..]].concat()).is_ok());
+    for (file, cause) in [
+        (&with_thumbnail[..whole.len()], "cut short"),
+        (b"P5 11000 11000 255 ab", "cut short"),
+        (&tiff_of::<Gray8>(2, |level| vec![level], &[]), "several pages"),
+    ] {
+        assert!(read(file).unwrap_err().contains(cause));
+    }
+}
+
+#[test]
+fn fuzzed_images_never_panic() {
+    let mut files = unusual_tiffs().to_vec();
+    files.push(saved(&picture().into(), ImageFormat::Jpeg));
+    testkit::fuzz(&files, 1500, |bytes| drop(read(bytes)));
 }

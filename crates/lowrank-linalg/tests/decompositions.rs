@@ -4,8 +4,8 @@
 
 use lowrank_core::Real;
 use lowrank_linalg::{
-    Error, ShortGram, Svd, cholesky, eigh, gram, invert_positive_definite, leading_svd, polar, qr,
-    qr_triangle, svd,
+    Error, ShortGram, Svd, cholesky, eigh, eigh_leading, gram, invert_positive_definite,
+    leading_svd, polar, qr, qr_triangle, svd,
 };
 use nalgebra::DMatrix;
 use proptest::prelude::*;
@@ -30,6 +30,12 @@ fn assert_eigh(matrix: &DMatrix<f64>) {
         assert_close(&(&found.vectors * diagonal * found.vectors.transpose()), &matrix, tolerance);
         assert_orthonormal(&found.vectors, tolerance);
         assert!(found.values.as_slice().is_sorted_by(|a, b| a >= b));
+        for count in [0, matrix.ncols().div_ceil(3)] {
+            let leading = eigh_leading(&matrix, |_| count).unwrap();
+            assert_eq!((&leading.values, leading.vectors.ncols()), (&found.values, count));
+            let apart = leading.vectors - found.vectors.columns(0, count);
+            assert!(apart.norm().as_f64() < tolerance);
+        }
     }
     check(matrix.clone(), 4e-14);
     check(matrix.clone().cast::<f32>(), 2e-5);

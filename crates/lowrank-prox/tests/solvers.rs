@@ -106,3 +106,11 @@ fn a_start_of_the_wrong_shape_is_refused() {
     assert_eq!(refusal.to_string(), "the point must be 4x4, but is 3x4");
     assert_eq!(Admm::default().solve(&loss, &l1, &Matrix::zeros(3, 4)), Err(refusal));
 }
+
+#[test]
+fn a_sparse_point_has_the_gradient_of_the_formula() {
+    let (design, targets) = (gaussian::<f64>(30, 50, 0), gaussian(30, 4, 1));
+    let (point, mut found) = (testkit::sparse(50, 4, 0.1, 2.0, 2), Matrix::zeros(50, 4));
+    LeastSquares::new(&design, &targets).unwrap().gradient_into(&point, &mut found).unwrap();
+    assert_close(&found, &(design.transpose() * (&design * point - targets)), 1e-13);
+}

@@ -5,9 +5,12 @@ use faceio::Labels;
 use nalgebra::DMatrix;
 
 use crate::Error;
+use crate::sampling::evenly;
 
 /// The dimensions that are tried.
 const DIMS: [usize; 9] = [10, 20, 30, 50, 75, 100, 150, 200, 300];
+/// The most probes of a fold. Each is compared with all its training images.
+const PROBES: usize = 1000;
 /// The most folds.
 pub(crate) const FOLDS: usize = 5;
 
@@ -28,6 +31,7 @@ pub(crate) fn best<S: Copy>(
 ) -> Result<Option<(S, usize)>, Error> {
     let mut right = vec![0; settings.len() * dims.len()];
     for Split { train, test } in eval::folds(&classes.members(), FOLDS) {
+        let test = evenly(&test, PROBES);
         // Part of a set can be too small or too uniform for a method that suits the whole.
         let features = match features(&train) {
             Err(Error::Subspace(_) | Error::LowRank { .. }) => continue,

@@ -19,6 +19,7 @@ mod error;
 mod method;
 pub mod methods;
 mod recogniser;
+mod sampling;
 mod smbr;
 pub mod srcca;
 mod trial;

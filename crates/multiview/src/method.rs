@@ -65,7 +65,7 @@ pub struct Learned {
     /// How features give scores.
     pub matcher: Matcher,
     /// Whether each gallery image's mirror is enrolled too.
-    pub enrols_mirrors: bool,
+    pub enrolls_mirrors: bool,
     /// The training images' features, if they are not what the stages make of them.
     pub gallery: Option<DMatrix<f32>>,
     /// The sizes and choices that the data led to, in words.

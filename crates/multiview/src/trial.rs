@@ -25,7 +25,7 @@ pub struct Trial {
 pub struct Outcome {
     /// The percentage of probes whose best match is of their class.
     pub accuracy: f64,
-    /// The time to fit and to enrol the gallery.
+    /// The time to fit and to enroll the gallery.
     pub fit_seconds: f64,
     /// Each probe's ten best classes, best first.
     pub matches: Vec<Vec<Match>>,

@@ -5,11 +5,12 @@
 use std::fmt::Display;
 
 use cca::{Cca, KernelCca, Moments, RidgeSearch, SparseCca};
+use coupled_dict::{Gcdl, Paired, Rivals};
 use dict_learn::{Alternating, Coder, Lasso, Learned, Omp, Online, Update};
 use lowrank_linalg::Projection;
 use nalgebra::DMatrixView;
-use rpca::{Outliers, Pcp};
-use subspace::{Lda, Lpp, Mvda, Pca, Wccn};
+use rpca::{Lrr, Outliers, Pcp, unobserved};
+use subspace::{Clrs, Lda, Lpp, Lrcs, Mvda, Pca, Srrs, Wccn};
 use testkit::kit::Rescaling::{NoPromise, Power};
 use testkit::kit::{Map, check_estimator};
 use testkit::plain::Matrix;
@@ -44,6 +45,67 @@ fn projections() {
     check_estimator(NoPromise, |x, labels| {
         projecting(Mvda::default().fit([x, x], &labels.repeat(2)).map(|mut views| views.remove(0)))
     });
+}
+
+#[test]
+fn low_rank_subspaces() {
+    check_estimator(NoPromise, |x, _| {
+        let run = Lrr::default().run(x, unobserved).and_then(|run| run.partial().cleaned());
+        projecting(Pca { dims: 2 }.fit(&run.map_err(|error| error.to_string())?))
+    });
+    check_estimator(NoPromise, |x, labels| {
+        let run = Srrs { dims: 3, ..Srrs::default() }.run(x, labels, unobserved);
+        projecting(run.map(|run| run.partial().projection))
+    });
+    check_estimator(NoPromise, |x, _| {
+        projecting(
+            Lrcs { dims: 3, ..Lrcs::default() }.run([x, x], unobserved).map(|run| run.partial()),
+        )
+    });
+    check_estimator(NoPromise, |x, labels| {
+        let run = Clrs { dims: 3, ..Clrs::default() }.run([x, x], &labels.repeat(2), unobserved);
+        projecting(run.map(|run| run.partial()))
+    });
+}
+
+#[test]
+fn coupled_dictionaries() {
+    fn embedding(
+        run: Result<coupled_dict::Run<[coupled_dict::Embedding; 2]>, coupled_dict::Error>,
+    ) -> Result<Map, String> {
+        mapping(run.map(|run| run.partial()), |[first, _], samples| {
+            first.embed(&samples.into_owned())
+        })
+    }
+    let views = |x: DMatrixView<'_, f64>| [x.into_owned(), x.map(f64::tanh)];
+    for settings in [Paired::scdl(), Paired::cdl()] {
+        check_estimator(NoPromise, |x, _| {
+            embedding(Paired { atoms: 6, ..settings }.run(views(x).each_ref(), unobserved))
+        });
+    }
+    for rivals in [Rivals::Classes, Rivals::Samples] {
+        check_estimator(NoPromise, |x, labels| {
+            embedding(Gcdl { atoms: 6, ..Gcdl::new(rivals) }.run(
+                views(x).each_ref(),
+                [labels; 2],
+                unobserved,
+            ))
+        });
+    }
+}
+
+#[test]
+fn threads_do_not_change_a_fit_from_run_to_run() {
+    let planted =
+        testkit::low_rank::<f64>(500, 600, 5, 0) + testkit::sparse(500, 600, 0.05, 9.0, 1);
+    let fit = || {
+        let learner = Online { passes: 1, ..Online::new(40, Lasso::new(5.0)) };
+        let pairs = Cca::default().fit(planted.rows(0, 200), planted.rows(200, 200));
+        (Pcp::default().fit(&planted).unwrap(), learner.fit(&planted).unwrap(), pairs.unwrap())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let (first, second) = pool.join(fit, fit);
+    assert!(first == second);
 }
 
 #[test]

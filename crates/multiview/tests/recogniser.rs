@@ -35,7 +35,7 @@ fn classes_enrolled_later_are_recognised_as_well_and_can_leave() {
     let auto = Method::named("auto").unwrap();
     let trained = auto.fit(&subjects(&train, 1..=12), &Context::default()).unwrap();
     let mut model = trained.clone();
-    model.enrol(&subjects(&train, 13..=24)).unwrap();
+    model.enroll(&subjects(&train, 13..=24)).unwrap();
     let [old, new] = [1..=12, 13..=24].map(|numbers| accuracy(&model, &subjects(&probes, numbers)));
     assert!(old > 90.0 && new > old - 5.0, "{old} and {new}");
     assert!(model.classes().all(|(_, images)| images == 4));
@@ -128,7 +128,7 @@ fn fuzzed_models_with_a_right_checksum_never_panic() {
             drop((
                 model.rank(&probes, 2),
                 model.threshold(0.1),
-                model.enrol(&probes),
+                model.enroll(&probes),
                 model.remove("s1"),
             ));
         }

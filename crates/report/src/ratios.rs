@@ -49,3 +49,15 @@ impl Ratios {
         canvas.present()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Ratios;
+
+    #[test]
+    fn names_stay_text() {
+        let chart = Ratios { title: "<b>".into(), goal: 2.0, bars: vec![("<b>&\0".into(), 1.0)] };
+        let svg = chart.to_svg().unwrap();
+        assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>") && !svg.contains('\0'));
+    }
+}

@@ -17,7 +17,7 @@ const GROUP: usize = 8;
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     Row("codes-omp", "100,000 Yale B patches, 10 of 64x256 atoms", |t| greedy::<f64>(t, "omp", 100_000, Omp::by_count(10))),
-    Row("codes-omp-f32", "the same in f32", |t| greedy::<f32>(t, "omp", 100_000, Omp::by_count(10))),
+    Row("codes-omp-f32", "the same in f32", single_precision),
     Row("codes-omp-small", "the same, 20 patches", |t| greedy::<f64>(t, "omp", 20, Omp::by_count(10))),
     Row("codes-omp-error", "40,000 patches, to an error of 0.25", |t| greedy::<f64>(t, "omp-error", 40_000, Omp::by_error(0.25))),
     Row("codes-omp-groups", "16,000 patches in groups of 8", |t| greedy::<f64>(t, "omp-groups", 16_000, Omp { group_size: GROUP, ..Omp::by_count(10) })),
@@ -53,6 +53,12 @@ fn inputs(track: &Track<'_>, count: usize, passes: usize) -> Result<[DMatrix<f64
     track.share("atoms", &atoms)?;
     track.share("samples", &samples)?;
     Ok([atoms, samples])
+}
+
+/// In f32, some processes of SPAMS find no codes at all, so it gets further tries.
+fn single_precision(track: &Track<'_>) -> Result<Finish> {
+    let race = || greedy::<f32>(track, "omp", 100_000, Omp::by_count(10));
+    (0..5).fold(race(), |outcome, _| outcome.or_else(|_| race()))
 }
 
 /// Near ties can take a greedy coder another way, so it is judged by its residual.

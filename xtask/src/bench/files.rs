@@ -1,7 +1,9 @@
 use std::fs;
+use std::io::{self, BufWriter};
 
 use anyhow::Result;
 use faceio::{Image, MatrixOptions, ReadOptions, Sizing, read_matrix, read_set, write_matrix};
+use flate2::bufread::ZlibDecoder;
 
 use super::Row;
 use super::race::{Finish, Track, agree};
@@ -9,7 +11,7 @@ use super::synthetic::faces;
 
 pub const ROWS: &[Row] = &[
     Row("read-folder", "2,000 PNG files of 64x64, from Yale B", folder),
-    Row("read-mat", "a compressed 20,000x375 matrix", |track| matrix(track, "mat")),
+    Row("read-mat", "a compressed 20,000x375 matrix", mat),
     Row("read-csv", "the same as text", |track| matrix(track, "csv")),
 ];
 
@@ -27,6 +29,16 @@ fn folder(track: &Track<'_>) -> Result<Finish> {
         || Ok(read_set(&root, &options)?.0),
         |ours, theirs| agree(&ours.pixels().map(f64::from), &theirs, 1e-7),
     )
+}
+
+fn mat(track: &Track<'_>) -> Result<Finish> {
+    // The file's header, and the tag of its one array.
+    const SKIPPED: usize = 128 + 8;
+    let (finish, bytes) = (matrix(track, "mat")?, fs::read(track.folder.join("matrix.mat"))?);
+    finish.beside("Inflating, which takes one thread,", || {
+        let mut inflated = BufWriter::with_capacity(1 << 20, io::sink());
+        Ok(io::copy(&mut ZlibDecoder::new(&bytes[SKIPPED..]), &mut inflated)?)
+    })
 }
 
 /// The peer writes the MAT file before its first run.

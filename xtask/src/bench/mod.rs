@@ -40,7 +40,7 @@ pub struct Bench {
     /// Only these rows, separated by commas. `rpca` stands for all of `rpca-*`
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Run a row only once if its peer takes over 4 s
+    /// Run a row only once if its peer takes over a minute
     #[arg(long)]
     quick: bool,
     /// Any seed but 0 draws other data, and changes each size by up to a third

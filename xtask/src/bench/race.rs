@@ -14,7 +14,7 @@ use super::timing::{Runs, Timing};
 /// A peer that takes longer than this runs three times instead of five.
 pub const SLOW_SECONDS: f64 = 20.0;
 /// In a quick race, a peer that takes longer than this runs once.
-pub const QUICK_SECONDS: f64 = 4.0;
+pub const QUICK_SECONDS: f64 = 60.0;
 
 /// OpenBLAS's threads spin for a moment after their work.
 const SETTLE: Duration = Duration::from_millis(150);

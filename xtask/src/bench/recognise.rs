@@ -1,7 +1,7 @@
 use std::env;
-use std::ffi::OsStr;
+
 use std::fmt::Write;
-use std::path::Path;
+
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -15,16 +15,17 @@ use super::peer::succeed;
 use super::race::{Finish, Track};
 use crate::{data, output};
 
+#[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    Row("command-train", "Yale B, 16 images a subject, by the default method", |track| {
-        race(track, "train")
-    }),
-    Row("command-predict", "the other 1,806 images, by that model", |track| race(track, "predict")),
+    Row("command-train-lda", "Yale B, 16 images a subject, by the peer's method", |t| race(t, "train", "lda")),
+    Row("command-predict-lda", "the other 1,806 images, by that model", |t| race(t, "predict", "lda")),
+    Row("command-train", "the same training, by our default method", |t| race(t, "train", "auto")),
+    Row("command-predict", "the same images, by that model", |t| race(t, "predict", "auto")),
 ];
 
 const SIZE: &str = "96x84";
 
-fn race(track: &Track<'_>, name: &str) -> Result<Finish> {
+fn race(track: &Track<'_>, name: &str, method: &str) -> Result<Finish> {
     let size: Size = SIZE.parse().map_err(anyhow::Error::msg)?;
     let set = data::load("yaleb", Sizing::Exact(size))?.context("Yale B is missing")?.images;
     let (trial, classes) =
@@ -48,38 +49,41 @@ fn race(track: &Track<'_>, name: &str) -> Result<Finish> {
             .current_dir(output::workspace()),
     )?;
     let program = output::scratch("release")?.join("multiview");
-    let train = || multiview(&program, &[&"train", &training, &"--size", &SIZE, &"--out", &model]);
-    let predict = || {
-        let files = trial.probes.samples().iter().map(|sample| &sample.name as &dyn AsRef<OsStr>);
-        multiview(
-            &program,
-            &[vec![&"predict" as &dyn AsRef<OsStr>, &model], files.collect()].concat(),
-        )
+    let multiview = |name: &str| {
+        let mut command = Command::new(&program);
+        command
+            .args([name, "--json"])
+            .env("RAYON_NUM_THREADS", rayon::current_num_threads().to_string());
+        match name {
+            "train" => command
+                .arg(&training)
+                .args(["--method", method, "--size", SIZE, "--out"])
+                .arg(&model),
+            _ => command.args([&model, &probes]),
+        };
+        command
     };
-    train()?;
-    let ours = || if name == "train" { train() } else { predict() };
-    track.race(&[&"recognise", &name, &size.height(), &size.width()], ours, |_, theirs| {
-        let answers = predict()?;
-        let answers = answers
-            .as_array()
-            .context("predict printed no array")?
-            .iter()
-            .zip(trial.probes.samples());
-        let right = answers
-            .filter(|(answer, sample)| answer["label"] == *number(&sample.class).to_string());
-        let ours = 100.0 * right.count() as f64 / trial.probes.len() as f64;
-        ensure!(ours >= theirs[0], "we score {ours:.1}%, and OpenCV {:.1}%", theirs[0]);
-        Ok(format!("{ours:.1}%; the peer {:.1}%. Our memory is not measured", theirs[0]))
-    })
+    answer(multiview("train"))?;
+    let ours = || answer(multiview(name));
+    let finish =
+        track.race(&[&"recognise", &name, &size.height(), &size.width()], ours, |_, theirs| {
+            let answers = answer(multiview("predict"))?;
+            let answers = answers
+                .as_array()
+                .context("predict printed no array")?
+                .iter()
+                .zip(trial.probes.samples());
+            let right = answers
+                .filter(|(answer, sample)| answer["label"] == *number(&sample.class).to_string());
+            let ours = 100.0 * right.count() as f64 / trial.probes.len() as f64;
+            ensure!(ours >= theirs[0], "we score {ours:.1}%, and OpenCV {:.1}%", theirs[0]);
+            Ok(format!("{ours:.1}%; the peer {:.1}%", theirs[0]))
+        })?;
+    Ok(Finish { ours: finish.ours.with_memory_of(multiview(name))?, ..finish })
 }
 
-fn multiview(program: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<Value> {
-    let threads = rayon::current_num_threads().to_string();
-    let run = Command::new(program)
-        .args(arguments)
-        .arg("--json")
-        .env("RAYON_NUM_THREADS", threads)
-        .output()?;
+fn answer(mut command: Command) -> Result<Value> {
+    let run = command.output()?;
     ensure!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     Ok(serde_json::from_slice(&run.stdout)?)
 }

@@ -1,7 +1,8 @@
 //! The time and the memory of some work.
 
-use std::time::Instant;
-use std::{fmt, fs};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fmt, fs, thread};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -20,21 +21,21 @@ impl Timing {
     pub fn of<A>(work: impl Fn() -> Result<A>) -> Result<(Self, A)> {
         // This resets the peak, where there is one.
         let _ = fs::write("/proc/self/clear_refs", "5");
-        let (before, start, mut runs) = (resident("VmRSS:"), Instant::now(), 0.0);
+        let (before, start, mut runs) = (resident("self", "VmRSS:"), Instant::now(), 0.0);
         loop {
             let answer = work()?;
             runs += 1.0;
             let seconds = start.elapsed().as_secs_f64();
             if seconds >= SHORTEST_SECONDS {
-                let kilobytes = resident("VmHWM:").saturating_sub(before);
+                let kilobytes = resident("self", "VmHWM:").saturating_sub(before);
                 return Ok((Self { seconds: seconds / runs, kilobytes }, answer));
             }
         }
     }
 }
 
-fn resident(field: &str) -> u64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+fn resident(process: &str, field: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
     let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
     value.and_then(|value| value.parse().ok()).unwrap_or(0)
 }
@@ -46,6 +47,17 @@ impl Runs {
     pub fn new(mut runs: Vec<Timing>) -> Self {
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         Self(runs)
+    }
+
+    /// For work that another process does: its peak memory, watched in one more run.
+    pub fn with_memory_of(mut self, mut command: Command) -> Result<Self> {
+        let mut child = command.stdout(Stdio::null()).spawn()?;
+        while child.try_wait()?.is_none() {
+            let peak = resident(&child.id().to_string(), "VmHWM:");
+            self.0[0].kilobytes = self.0[0].kilobytes.max(peak);
+            thread::sleep(Duration::from_millis(2));
+        }
+        Ok(self)
     }
 
     pub fn median(&self) -> f64 {

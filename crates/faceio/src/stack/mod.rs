@@ -10,6 +10,8 @@ const LABEL_NAMES: [&str; 11] = [
     "gnd", "gt", "y", "label", "labels", "target", "targets", "truth", "subject", "subjects",
     "class",
 ];
+/// From here on, two whole numbers can become one `f64`.
+const MOST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 const VIEW_NAMES: [&str; 4] = ["view", "views", "pose", "poses"];
 
 /// Some images that lie in one array.
@@ -110,6 +112,11 @@ fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>
 fn texts(array: &Array) -> Result<Vec<String>, Cause> {
     match &array.values {
         Values::Text(texts) => Ok(texts.clone()),
+        Values::Numbers(numbers) if numbers.iter().any(|number| number.abs() >= MOST_EXACT) => {
+            Err(Cause::Unsupported(format!(
+                "{array} holds labels too long to tell apart as numbers: save them as text"
+            )))
+        }
         _ => Ok(finite_numbers(array)?.iter().map(f64::to_string).collect()),
     }
 }

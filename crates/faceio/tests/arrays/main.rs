@@ -164,3 +164,14 @@ fn fuzzed_numpy_files_never_panic() {
         drop((matrix_in("a.npy", bytes, None), set_in("a.npz", bytes, None)))
     });
 }
+
+#[test]
+fn labels_that_would_merge_as_numbers_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let [images, labels] = ["x.npy", "y.npy"].map(|name| folder.path().join(name));
+    let numbers = [1u64 << 60, (1 << 60) + 1].map(u64::to_le_bytes).concat();
+    std::fs::write(&images, npy("|u1", false, &[2, 2, 3], &UPRIGHT)).unwrap();
+    std::fs::write(&labels, npy("<u8", false, &[2], &numbers)).unwrap();
+    let options = ReadOptions { labels: labels.to_str().map(Into::into), ..ReadOptions::default() };
+    assert!(read_set(&images, &options).unwrap_err().to_string().contains("as text"));
+}

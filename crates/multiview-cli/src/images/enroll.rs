@@ -39,7 +39,7 @@ impl Enroll {
         if let Some(data) = &self.data {
             let set = self.arrays.read_noting(data, Sizing::Exact(model.size()), None)?;
             let set = set.filter(|sample| sample.role != Some(Role::Probe));
-            watch("enrolling", |_| model.enrol(&set)).context(data.display().to_string())?;
+            watch("enrolling", |_| model.enroll(&set)).context(data.display().to_string())?;
             added = set.len();
         }
         let mut text = String::new();

@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use faceio::{Entry, ImageSet, Sample, Sizing};
+use faceio::{Entry, ImageSet, MatrixFormat, Role, Sizing};
 use multiview::{Match, Recogniser};
 use report::Table;
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ const UNKNOWN: &str = "unknown";
 pub struct Predict {
     /// A model from `multiview train`
     model: PathBuf,
-    /// Images cropped like the training images, or folders of them
+    /// Images cropped like the training images, folders of them, or manifests
     #[arg(required = true, value_name = "IMAGE")]
     images: Vec<PathBuf>,
     /// Give the best K classes
@@ -86,15 +86,25 @@ impl Predict {
         ensure!(views <= 1 || views == given, "--view names {views} views for {given} images");
         let mut entries = Vec::new();
         for (at, path) in self.images.iter().enumerate() {
-            let files =
-                if path.is_dir() { faceio::list_images(path)?.0 } else { vec![path.clone()] };
-            ensure!(!files.is_empty(), "{}: holds no images", path.display());
-            let view = self.view.get(at).or(self.view.first());
-            entries.extend(files.into_iter().map(|path| {
-                let Entry { path, sample } = Entry::unlabelled(path);
-                Entry { path, sample: Sample { view: view.cloned(), ..sample } }
-            }));
+            let mut listed = listed_in(path)?;
+            ensure!(!listed.is_empty(), "{}: holds no images to predict", path.display());
+            if let Some(view) = self.view.get(at).or(self.view.first()) {
+                listed.iter_mut().for_each(|entry| entry.sample.view = Some(view.clone()));
+            }
+            entries.extend(listed);
         }
         Ok(entries)
     }
+}
+
+/// A folder's images, a manifest's probes, or else the file itself.
+fn listed_in(path: &Path) -> Result<Vec<Entry>> {
+    if path.is_dir() {
+        return Ok(faceio::list_images(path)?.0.into_iter().map(Entry::unlabelled).collect());
+    }
+    if !matches!(MatrixFormat::of(path), Ok(MatrixFormat::Text(_))) {
+        return Ok(vec![Entry::unlabelled(path.into())]);
+    }
+    let is_probe = |entry: &Entry| entry.sample.role.is_none_or(|role| role == Role::Probe);
+    Ok(faceio::read_manifest(path)?.into_iter().filter(is_probe).collect())
 }

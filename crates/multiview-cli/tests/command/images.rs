@@ -58,6 +58,9 @@ fn eval_compares_methods_and_keeps_labels_as_text_in_its_report() {
         page.contains("&lt;b&gt;2") && !page.contains("<b>2") && page.contains("data:image/png")
     );
 
+    desk.json("train list.csv --out model --method pca");
+    assert_eq!(desk.json("predict model list.csv").as_array().unwrap().len(), 12);
+
     let repeated = desk.json("eval faces --method pca --train random:2 --splits 3 --noise 0.1");
     assert!(repeated["deviation"].as_f64().unwrap() > 0.0);
     desk.refuses("eval faces --train first:4", "leaves none to test");

@@ -1,6 +1,9 @@
 //! The command, as users run it.
 
 mod docs;
+#[cfg(unix)]
+mod faults;
+mod forms;
 mod images;
 mod matrices;
 

@@ -1,7 +1,8 @@
 use eval::Split;
 use faceio::ImageSet;
 
-use super::{layout, sample_of, texture};
+use super::{layout, texture};
+use crate::sampling::sample_of;
 use crate::{Context, Error, Learned, Method, Needs, Trial};
 
 pub const METHOD: Method = Method {

@@ -4,7 +4,8 @@ use lowrank_linalg::join_columns;
 use rayon::prelude::*;
 use subspace::Wccn;
 
-use crate::recogniser::{Matcher, describe_each, evenly};
+use crate::recogniser::{Matcher, describe_each};
+use crate::sampling::{evenly, sample_of};
 use crate::{Context, Error, Learned, Method, Needs, Stage};
 
 pub const METHOD: Method = Method {
@@ -28,7 +29,7 @@ const WARPS: [Warp; 4] = [
 
 fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
     let (layout, classes) = (Layout::new(train.size()), train.classes());
-    let originals = super::sample_of(&classes, BUDGET);
+    let originals = sample_of(&classes, BUDGET);
     let copies: Vec<_> =
         WARPS.iter().flat_map(|&warp| originals.iter().map(move |&at| (at, warp))).collect();
     let mut chosen: Vec<_> = originals.iter().map(|&at| (at, Warp::NONE)).collect();

@@ -13,13 +13,12 @@ mod sparse;
 mod srcca;
 mod texture;
 
-use faceio::{ImageSet, Labels};
+use faceio::ImageSet;
 use lowrank_linalg::unit_columns;
 use nalgebra::DMatrix;
 
 pub use self::cslrjsr::learn_cslrjsr;
 pub use self::lda_lpp::learn_lda;
-use crate::recogniser::evenly;
 use crate::{Context, Error, Learned, Method, Stage};
 
 /// Every method.
@@ -90,17 +89,4 @@ fn at_unit_length(
     let mut learned = learn(&scaled, context)?;
     learned.stages.insert(0, Stage::UnitLength);
     Ok(learned)
-}
-
-/// At most `budget` images. It leaves out classes before it leaves a class with too few images to
-/// show how they vary.
-fn sample_of(classes: &Labels, budget: usize) -> Vec<usize> {
-    const FEWEST: usize = 8;
-    let mut members = classes.members();
-    if classes.ids.len() <= budget {
-        return members.concat();
-    }
-    members.sort_by_key(|class| class.len() == 1);
-    let share = (budget / members.len()).max(FEWEST);
-    members.iter().flat_map(|class| evenly(class, share)).take(budget).collect()
 }

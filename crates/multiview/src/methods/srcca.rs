@@ -16,7 +16,9 @@ pub const WITH_MIRRORS: Method = Method {
     title: "SRCCA, mirrors in the gallery",
     about: "the same, with each gallery image's mirror enrolled too",
     needs: Needs::NOTHING,
-    learn: |train, context| Ok(Learned { enrols_mirrors: true, ..(ROBUST.learn)(train, context)? }),
+    learn: |train, context| {
+        Ok(Learned { enrolls_mirrors: true, ..(ROBUST.learn)(train, context)? })
+    },
 };
 
 pub const PLAIN: Method = Method {

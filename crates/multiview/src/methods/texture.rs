@@ -5,6 +5,7 @@ use lowrank_linalg::{Projection, column_mean, product};
 use nalgebra::DMatrix;
 use subspace::{Pca, Wccn};
 
+use crate::sampling::sample_of;
 use crate::{Context, Error, Learned, Method, Needs, Stage};
 
 pub const METHOD: Method = Method {
@@ -22,7 +23,7 @@ const WHITENING: Wccn = Wccn { ridge: 0.2 };
 const OTHER_DIRECTIONS: f32 = 0.3;
 
 fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
-    let chosen = train.select(&super::sample_of(&train.classes(), BUDGET));
+    let chosen = train.select(&sample_of(&train.classes(), BUDGET));
     let images = chosen.chain(&chosen.mirrored());
     let (features, classes) =
         (Stage::Texture.apply(Cow::Borrowed(images.pixels()), &images)?, images.classes());
@@ -42,7 +43,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
             Stage::UnitLength,
         ],
         summary: format!("{} features, {} discriminants", features.nrows(), between.ncols()),
-        enrols_mirrors: true,
+        enrolls_mirrors: true,
         ..Learned::default()
     })
 }

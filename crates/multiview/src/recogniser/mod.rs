@@ -37,7 +37,7 @@ pub struct Recogniser {
     size: Size,
     embedding: Embedding,
     matcher: Matcher,
-    enrols_mirrors: bool,
+    enrolls_mirrors: bool,
     gallery: Gallery,
     strangers: Option<Strangers>,
     #[serde(skip)]
@@ -58,7 +58,7 @@ pub struct Match {
 }
 
 impl Recogniser {
-    /// Enrols `images`, whose features `learned` may already hold.
+    /// Enrolls `images`, whose features `learned` may already hold.
     pub(crate) fn new(
         method: &str,
         size: Size,
@@ -69,7 +69,7 @@ impl Recogniser {
             stages,
             by_view,
             matcher,
-            enrols_mirrors,
+            enrolls_mirrors,
             gallery: features,
             summary,
             report,
@@ -83,7 +83,7 @@ impl Recogniser {
             size,
             embedding: Embedding { stages, by_view },
             matcher,
-            enrols_mirrors,
+            enrolls_mirrors,
             gallery,
             strangers,
             report,
@@ -91,7 +91,7 @@ impl Recogniser {
         };
         match features {
             Some(features) => new.gallery.add(images.samples(), features)?,
-            None => new.enrol(images)?,
+            None => new.enroll(images)?,
         }
         Ok(new)
     }
@@ -124,10 +124,10 @@ impl Recogniser {
 
     /// Adds images to the gallery, of old classes or new, without refitting. After an error, some
     /// may have been added.
-    pub fn enrol(&mut self, images: &ImageSet) -> Result<(), Error> {
+    pub fn enroll(&mut self, images: &ImageSet) -> Result<(), Error> {
         check::not_empty("the set of images", images.pixels().as_view())?;
         for mut batch in batches(images, self.size) {
-            if self.enrols_mirrors {
+            if self.enrolls_mirrors {
                 // Each image's mirror follows it.
                 let order: Vec<usize> =
                     (0..batch.len()).flat_map(|at| [at, batch.len() + at]).collect();
@@ -197,7 +197,7 @@ impl Recogniser {
 
     /// The gallery's entries for each image.
     fn copies(&self) -> usize {
-        1 + usize::from(self.enrols_mirrors)
+        1 + usize::from(self.enrolls_mirrors)
     }
 }
 
@@ -207,10 +207,4 @@ fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = Cow<'_, ImageS
         false => Cow::Owned(images.select(&Vec::from_iter(first..first + BATCH)).resized(size)),
     };
     (0..images.len()).step_by(BATCH).map(batch)
-}
-
-/// At most `count` of the items, evenly spaced.
-pub(crate) fn evenly<T: Copy>(items: &[T], count: usize) -> Vec<T> {
-    let count = count.min(items.len());
-    (0..count).map(|at| items[at * items.len() / count]).collect()
 }

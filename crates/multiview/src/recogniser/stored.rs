@@ -11,9 +11,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Serialize, Deserialize)]
 struct Matrix<'a>(usize, usize, #[serde(borrow, with = "serde_bytes")] Cow<'a, [u8]>);
 
-impl Matrix<'_> {
-    fn of((rows, columns): (usize, usize), entries: &[f32]) -> Self {
-        Self(rows, columns, entries.iter().flat_map(|entry| entry.to_le_bytes()).collect())
+impl<'a> Matrix<'a> {
+    fn of((rows, columns): (usize, usize), entries: &'a [f32]) -> Self {
+        let bytes = match cfg!(target_endian = "little") {
+            true => Cow::Borrowed(bytemuck::cast_slice(entries)),
+            false => entries.iter().flat_map(|entry| entry.to_le_bytes()).collect(),
+        };
+        Self(rows, columns, bytes)
     }
 
     fn read<E: Error>(&self) -> Result<DMatrix<f32>, E> {
@@ -29,7 +33,7 @@ impl Matrix<'_> {
     }
 }
 
-fn mean_and_basis(Projection { mean, basis }: &Projection<f32>) -> [Matrix<'static>; 2] {
+fn mean_and_basis(Projection { mean, basis }: &Projection<f32>) -> [Matrix<'_>; 2] {
     [Matrix::of(mean.shape(), mean.as_slice()), Matrix::of(basis.shape(), basis.as_slice())]
 }
 

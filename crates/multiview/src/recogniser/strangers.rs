@@ -10,9 +10,12 @@ use faceio::ImageSet;
 use lowrank_core::check;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Recogniser, evenly};
+use super::{Evidence, Recogniser};
+use crate::sampling::{evenly, sample_of};
 use crate::{Context, Error, Method};
 
+/// The most images that take part. The threshold allows for a larger gallery.
+const BUDGET: usize = 20_000;
 /// A half leaves the gallery in this many groups. A stranger has to be really absent, because a
 /// sparse code would otherwise go to its own class and spare the others.
 const GROUPS: usize = 4;
@@ -42,6 +45,7 @@ impl Recogniser {
         train: &ImageSet,
         context: &Context<'_>,
     ) -> Result<(), Error> {
+        let train = &train.select(&sample_of(&train.classes(), BUDGET));
         let classes = train.classes();
         let (mut scores, mut met) = (Vec::new(), (usize::MAX, usize::MAX));
         for parity in 0..2 {

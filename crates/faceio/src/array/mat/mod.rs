@@ -1,8 +1,10 @@
 //! MATLAB's files. Cells and structs are flattened into arrays called `x{2}` and `x.field`.
 
+mod stored;
 mod v5;
 mod v73;
 
+use self::stored::Stored;
 use super::{Array, Order, Values};
 use crate::Cause;
 
@@ -10,6 +12,8 @@ use crate::Cause;
 const MAX_DEPTH: usize = 32;
 /// How many arrays, cells and structs a file may hold.
 const MAX_NODES: usize = 4_000_000;
+/// How many zeros a sparse matrix may have for each other entry.
+const MOST_SPARSE: usize = 10_000;
 const HEADER: usize = 128;
 
 pub(crate) fn parse_mat(bytes: Vec<u8>) -> Result<Vec<Array>, Cause> {
@@ -29,6 +33,13 @@ pub(crate) fn parse_mat(bytes: Vec<u8>) -> Result<Vec<Array>, Cause> {
 
 fn damaged(detail: impl ToString) -> Cause {
     Cause::malformed("a MAT file", detail)
+}
+
+/// A matrix as compressed columns.
+struct Sparse {
+    rows: Vec<usize>,
+    starts: Vec<usize>,
+    values: Vec<f64>,
 }
 
 #[derive(Default)]
@@ -63,13 +74,48 @@ impl Found {
     }
 
     /// A matrix of characters has a padded text in each row.
-    fn push_text(&mut self, name: String, shape: &[usize], units: &[u16]) {
-        let rows = shape.first().map_or(1, |&rows| rows.clamp(1, units.len().max(1)));
+    fn push_text(&mut self, name: String, shape: &[usize], codes: &[f64]) {
+        let rows = shape.first().map_or(1, |&rows| rows.clamp(1, codes.len().max(1)));
+        // MATLAB's codes are units of UTF-16, and other writers' are whole characters.
+        let units = |&code: &f64| match char::from_u32(code as u32) {
+            Some(letter) => letter.encode_utf16(&mut [0; 2]).to_vec(),
+            None => vec![code as u16],
+        };
         let text = |row| {
-            let own: Vec<u16> = units.iter().skip(row).step_by(rows).copied().collect();
+            let own: Vec<u16> = codes.iter().skip(row).step_by(rows).flat_map(units).collect();
             String::from_utf16_lossy(&own).trim_end().into()
         };
         self.push(name, vec![rows, 1], Values::Text((0..rows).map(text).collect()));
+    }
+
+    /// It is written out in full.
+    fn push_sparse(
+        &mut self,
+        name: String,
+        shape: Vec<usize>,
+        sparse: &Sparse,
+    ) -> Result<(), Cause> {
+        let Sparse { rows, starts, values } = sparse;
+        let inconsistent = || damaged("a sparse matrix's indices do not fit it");
+        let [height, width] = shape[..] else { return Err(inconsistent()) };
+        let is_sound = starts.len() == width.saturating_add(1)
+            && starts.is_sorted()
+            && starts[width] <= rows.len().min(values.len())
+            && rows[..starts[width]].iter().all(|&row| row < height);
+        if !is_sound {
+            return Err(inconsistent());
+        }
+        // Its height costs the file nothing, so it could claim any amount of memory.
+        if height.saturating_mul(width) / MOST_SPARSE > starts[width].max(100) {
+            return Err(Cause::OverLimit(MOST_SPARSE, "zeros for each entry of a sparse matrix"));
+        }
+        let mut dense = self.room(&shape)?;
+        dense.resize(height * width, 0.0);
+        for (column, range) in starts.windows(2).enumerate() {
+            (range[0]..range[1]).for_each(|at| dense[column * height + rows[at]] = values[at]);
+        }
+        self.push(name, shape, Values::Numbers(dense));
+        Ok(())
     }
 
     /// If a cell's `count` members, from array `first` on, are single texts or numbers, they

@@ -4,17 +4,18 @@ use std::io::Read;
 
 use flate2::bufread::ZlibDecoder;
 use lowrank_core::memory::room_for;
-use rayon::prelude::*;
 
-use super::{Found, damaged};
+use super::{Found, Sparse, Stored, damaged};
 use crate::Cause;
 use crate::array::{MAX_COMPRESSION, Values};
 
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
 const UTF8: u32 = 16;
+const UTF16: u32 = 17;
+const UTF32: u32 = 18;
+const LOGICAL: u32 = 0x200;
 const COMPLEX: u32 = 0x800;
-const MOST_SPARSE: usize = 10_000;
 /// A name is repeated in every member's, so a long one would multiply.
 const LONGEST_NAME: usize = 255;
 
@@ -76,29 +77,28 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
     /// Appends the next element's numbers. They may be stored in a narrower type than their class.
     fn numbers_into(&mut self, out: &mut Vec<f64>) -> Result<(), Cause> {
         let (kind, bytes) = self.element()?;
-        macro_rules! widen {
-            ($stored:ty) => {{
-                let read =
-                    if BIG_ENDIAN { <$stored>::from_be_bytes } else { <$stored>::from_le_bytes };
-                let entries = bytes.as_chunks().0.par_iter().with_min_len(1 << 18);
-                out.par_extend(entries.map(|&entry| read(entry) as f64))
-            }};
-        }
-        match kind {
-            1 => widen!(i8),
-            2 => widen!(u8),
-            3 => widen!(i16),
-            4 | 17 => widen!(u16),
-            5 => widen!(i32),
-            6 | 18 => widen!(u32),
-            7 => widen!(f32),
-            9 => widen!(f64),
-            12 => widen!(i64),
-            13 => widen!(u64),
-            UTF8 => out.extend(String::from_utf8_lossy(bytes).encode_utf16().map(f64::from)),
+        let stored = match kind {
+            1 => Stored::Signed(1),
+            2 => Stored::Unsigned(1),
+            3 => Stored::Signed(2),
+            4 | UTF16 => Stored::Unsigned(2),
+            5 => Stored::Signed(4),
+            6 | UTF32 => Stored::Unsigned(4),
+            7 => Stored::Float(4),
+            9 => Stored::Float(8),
+            12 => Stored::Signed(8),
+            13 => Stored::Unsigned(8),
+            UTF8 => {
+                out.extend(
+                    String::from_utf8_lossy(bytes)
+                        .chars()
+                        .map(|letter| f64::from(u32::from(letter))),
+                );
+                return Ok(());
+            }
             _ => return Err(damaged(format!("numbers have the type {kind}"))),
-        }
-        Ok(())
+        };
+        stored.widen::<BIG_ENDIAN>(bytes, out)
     }
 
     fn numbers(&mut self) -> Result<Vec<f64>, Cause> {
@@ -156,13 +156,13 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
                 found.close_cell(name, first, count);
             }
             2 => self.structs(&name, count, depth, found)?,
-            4 => {
-                let units: Vec<u16> = self.numbers()?.into_iter().map(|unit| unit as u16).collect();
-                found.push_text(name, &shape, &units);
-            }
+            4 => found.push_text(name, &shape, &self.numbers()?),
             5 => {
-                let dense = self.sparse(&shape, found)?;
-                found.push(name, shape, Values::Numbers(dense));
+                let (rows, starts) = (self.counts()?, self.counts()?);
+                // MATLAB calls the bytes of a logical matrix doubles.
+                let values =
+                    if flags & LOGICAL == 0 { self.numbers()? } else { vec![1.0; rows.len()] };
+                found.push_sparse(name, shape, &Sparse { rows, starts, values })?;
             }
             6..=15 if count <= self.0.len() => {
                 let mut numbers = found.room(&shape)?;
@@ -197,30 +197,6 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
             }
         }
         Ok(())
-    }
-
-    /// Compressed columns, written out in full.
-    fn sparse(&mut self, shape: &[usize], found: &mut Found) -> Result<Vec<f64>, Cause> {
-        let (rows, starts, values) = (self.counts()?, self.counts()?, self.numbers()?);
-        let inconsistent = || damaged("a sparse matrix's indices do not fit it");
-        let &[height, width] = shape else { return Err(inconsistent()) };
-        let is_sound = starts.len() == width.saturating_add(1)
-            && starts.is_sorted()
-            && starts[width] <= rows.len().min(values.len())
-            && rows[..starts[width]].iter().all(|&row| row < height);
-        if !is_sound {
-            return Err(inconsistent());
-        }
-        // Its height costs the file nothing, so it could claim any amount of memory.
-        if height.saturating_mul(width) / MOST_SPARSE > starts[width].max(100) {
-            return Err(Cause::OverLimit(MOST_SPARSE, "zeros for each entry of a sparse matrix"));
-        }
-        let mut dense = found.room(shape)?;
-        dense.resize(height * width, 0.0);
-        for (column, range) in starts.windows(2).enumerate() {
-            (range[0]..range[1]).for_each(|at| dense[column * height + rows[at]] = values[at]);
-        }
-        Ok(dense)
     }
 }
 

@@ -1,8 +1,12 @@
 //! MAT files of version 7.3, which are HDF5 with the axes reversed.
 
-use hdf5_pure::{Dataset, File, Group, Object};
+use std::collections::HashMap;
 
-use super::{Found, damaged};
+use hdf5_reader::group::Group;
+use hdf5_reader::reference::read_object_references;
+use hdf5_reader::{Attribute, Dataset, Datatype, Hdf5File, OpenOptions};
+
+use super::{Found, HEADER, Sparse, Stored, damaged};
 use crate::Cause;
 use crate::array::{MAX_COMPRESSION, Values};
 
@@ -11,96 +15,187 @@ const NUMERIC: [&str; 11] = [
     "uint64",
 ];
 
-pub(super) fn variables(bytes: Vec<u8>, found: &mut Found) -> Result<(), Cause> {
-    let most_entries = (bytes.len() as u64).saturating_mul(MAX_COMPRESSION);
-    let file = File::from_bytes(bytes).map_err(unreadable)?;
-    Walk { found, most_entries }.members(&file.root(), "", 0)
+pub(super) fn variables(mut bytes: Vec<u8>, found: &mut Found) -> Result<(), Cause> {
+    if memchr::memmem::find(&bytes[..HEADER], b"HDF5 schema 0.").is_some() {
+        relabel_old_layouts(&mut bytes);
+    }
+    let most = bytes.len().saturating_mul(MAX_COMPRESSION as usize);
+    let options = OpenOptions::default().with_max_read_bytes(most).with_max_chunk_bytes(most);
+    let file = Hdf5File::from_vec_with_options(bytes, options).map_err(damaged)?;
+    let variables = members(&file.root_group().map_err(damaged)?)?;
+    // The members of all cells lie in one group, where they are known by their addresses.
+    let in_cells = match variables.iter().find(|member| member.name() == "#refs#") {
+        Some(Member::Group(group)) => members(group)?,
+        _ => Vec::new(),
+    };
+    let in_cells = &in_cells.iter().map(|member| (member.address(), member)).collect();
+    let mut walk = Walk { found, in_cells, offset_size: file.superblock().offset_size };
+    let mut own = variables.iter().filter(|member| !member.name().starts_with('#'));
+    own.try_for_each(|member| walk.member(member, member.name().into(), 0))
 }
 
-/// Some sound files end here too: the earliest of this version, whose HDF5 is too old.
-fn unreadable(error: hdf5_pure::Error) -> Cause {
-    Cause::Unsupported(format!(
-        "cannot be read as MAT version 7.3 ({error}). If MATLAB opens it, save it with -v7"
-    ))
+/// The earliest files have layout messages of version 2, in which hdf5-reader 0.13 skips three
+/// reserved bytes of the five. Version 1 has the same fields, and is read correctly.
+fn relabel_old_layouts(bytes: &mut [u8]) {
+    let words = bytes.as_chunks_mut::<8>().0;
+    for at in 1..words.len() {
+        if let ([8, 0, size, 0, _, 0, 0, 0], [2, sides, 1 | 2, 0, 0, 0, 0, 0]) =
+            (words[at - 1], words[at])
+            && usize::from(size) == (16 + 4 * usize::from(sides)).next_multiple_of(8)
+        {
+            words[at][0] = 1;
+        }
+    }
+}
+
+#[allow(clippy::large_enum_variant, reason = "nearly all are datasets")]
+enum Member {
+    Dataset(Dataset),
+    Group(Group),
+}
+
+fn members(group: &Group) -> Result<Vec<Member>, Cause> {
+    let (groups, datasets) = group.members().map_err(damaged)?;
+    Ok(datasets
+        .into_iter()
+        .map(Member::Dataset)
+        .chain(groups.into_iter().map(Member::Group))
+        .collect())
+}
+
+impl Member {
+    fn name(&self) -> &str {
+        match self {
+            Self::Dataset(dataset) => dataset.name(),
+            Self::Group(group) => group.name(),
+        }
+    }
+
+    fn address(&self) -> u64 {
+        match self {
+            Self::Dataset(dataset) => dataset.address(),
+            Self::Group(group) => group.address(),
+        }
+    }
 }
 
 struct Walk<'a> {
     found: &'a mut Found,
-    most_entries: u64,
+    in_cells: &'a HashMap<u64, &'a Member>,
+    offset_size: u8,
 }
 
 impl Walk<'_> {
-    fn members(&mut self, group: &Group, prefix: &str, depth: usize) -> Result<(), Cause> {
-        // `#refs#` holds the cells' members, and `#subsystem#` the objects.
-        let own = |names: Vec<String>| names.into_iter().filter(|name| !name.starts_with('#'));
-        for name in own(group.datasets().map_err(unreadable)?) {
-            self.dataset(
-                &group.dataset(&name).map_err(unreadable)?,
-                format!("{prefix}{name}"),
-                depth,
-            )?;
+    fn member(&mut self, member: &Member, name: String, depth: usize) -> Result<(), Cause> {
+        self.found.enter(depth)?;
+        match member {
+            Member::Dataset(dataset) => self.dataset(dataset, name, depth),
+            Member::Group(group) => self.group(group, name, depth),
         }
-        for name in own(group.groups().map_err(unreadable)?) {
-            self.group(&group.group(&name).map_err(unreadable)?, format!("{prefix}{name}"), depth)?;
-        }
-        Ok(())
     }
 
     fn group(&mut self, group: &Group, name: String, depth: usize) -> Result<(), Cause> {
-        self.found.enter(depth)?;
-        let attributes = group.attrs().map_err(unreadable)?;
-        match attributes.get("MATLAB_class").and_then(|class| class.as_str()) {
-            Some("struct") => self.members(group, &format!("{name}."), depth + 1)?,
-            _ if attributes.contains_key("MATLAB_sparse") => {
-                self.found.push_other(name, "a sparse matrix of version 7.3: save it with -v7");
+        if let Ok(height) = group.attribute("MATLAB_sparse") {
+            return self.sparse(group, height.read_as_f64().map_err(damaged)? as usize, name);
+        }
+        if class_in(group.attribute("MATLAB_class").ok()) != "struct" {
+            self.found.push_other(name, "an object or a function");
+            return Ok(());
+        }
+        let fields = members(group)?;
+        fields
+            .iter()
+            .try_for_each(|field| self.member(field, format!("{name}.{}", field.name()), depth + 1))
+    }
+
+    fn sparse(&mut self, group: &Group, height: usize, name: String) -> Result<(), Cause> {
+        // A matrix of zeros has only its columns' starts.
+        let parts = ["ir", "jc", "data"].map(|part| group.dataset(part).ok());
+        if parts.iter().flatten().any(is_complex) {
+            self.found.push_other(name, "complex numbers");
+            return Ok(());
+        }
+        let [rows, starts, values] =
+            parts.map(|part| part.map_or(Ok(Vec::new()), |part| self.numbers(&part)));
+        let counts =
+            |numbers: Vec<f64>| Vec::from_iter(numbers.into_iter().map(|count| count as usize));
+        let (rows, starts) = (counts(rows?), counts(starts?));
+        let shape = vec![height, starts.len().saturating_sub(1)];
+        self.found.push_sparse(name, shape, &Sparse { rows, starts, values: values? })
+    }
+
+    fn dataset(&mut self, dataset: &Dataset, name: String, depth: usize) -> Result<(), Cause> {
+        match class_in(dataset.attribute("MATLAB_class").ok()).as_str() {
+            _ if dataset.attribute("MATLAB_empty").is_ok() => {
+                self.found.push(name, vec![0, 0], Values::Numbers(Vec::new()));
             }
-            _ => self.found.push_other(name, "an object or a function"),
+            // A field of an array of structs is a cell without a class.
+            "cell" | "" => {
+                let (first, references) =
+                    (self.found.arrays.len(), dataset.read_raw_bytes().map_err(damaged)?);
+                let addresses =
+                    read_object_references(&references, self.offset_size).map_err(damaged)?;
+                for (at, address) in (1..).zip(&addresses) {
+                    let member = self
+                        .in_cells
+                        .get(address)
+                        .ok_or_else(|| damaged("a cell lacks a member"))?;
+                    self.member(member, format!("{name}{{{at}}}"), depth + 1)?;
+                }
+                self.found.close_cell(name, first, addresses.len());
+            }
+            "char" => {
+                let units = self.numbers(dataset)?;
+                self.found.push_text(name, &shape_of(dataset), &units);
+            }
+            class if !NUMERIC.contains(&class) => {
+                self.found.push_other(name, "an object or a function")
+            }
+            _ if is_complex(dataset) => self.found.push_other(name, "complex numbers"),
+            _ => {
+                let numbers = self.numbers(dataset)?;
+                self.found.push(name, shape_of(dataset), Values::Numbers(numbers));
+            }
         }
         Ok(())
     }
 
-    fn dataset(&mut self, dataset: &Dataset, name: String, depth: usize) -> Result<(), Cause> {
-        self.found.enter(depth)?;
-        let (attributes, sides) =
-            (dataset.attrs().map_err(unreadable)?, dataset.shape().map_err(unreadable)?);
-        if sides.iter().fold(1u64, |count, &side| count.saturating_mul(side)) > self.most_entries {
-            return Err(damaged(format!("{name:?} claims more than the file holds")));
+    fn numbers(&mut self, dataset: &Dataset) -> Result<Vec<f64>, Cause> {
+        let stored = match *dataset.dtype() {
+            Datatype::FixedPoint { size, signed: true, .. } => Stored::Signed(size),
+            Datatype::FixedPoint { size, .. } => Stored::Unsigned(size),
+            Datatype::FloatingPoint { size, .. } => Stored::Float(size),
+            _ => return Err(damaged(format!("{:?} holds no numbers", dataset.name()))),
+        };
+        let (bytes, shape) = (dataset.read_native_bytes().map_err(damaged)?, shape_of(dataset));
+        let mut numbers = self.found.room(&shape)?;
+        stored.widen::<{ cfg!(target_endian = "big") }>(&bytes, &mut numbers)?;
+        if numbers.len() != shape.iter().product::<usize>() {
+            return Err(damaged(format!("{:?} has the wrong number of entries", dataset.name())));
         }
-        let shape: Vec<usize> = sides.iter().rev().map(|&side| side as usize).collect();
-        drop(self.found.room(&shape)?);
-        // A field of an array of structs is a cell without a class.
-        match attributes.get("MATLAB_class").and_then(|class| class.as_str()).unwrap_or("cell") {
-            _ if attributes.contains_key("MATLAB_empty") => {
-                self.found.push(name, vec![0, 0], Values::Numbers(Vec::new()));
-            }
-            "cell" => {
-                let (first, members) =
-                    (self.found.arrays.len(), dataset.dereference().map_err(unreadable)?);
-                for (at, member) in (1..).zip(&members) {
-                    let name = format!("{name}{{{at}}}");
-                    match member {
-                        Object::Dataset(dataset) => self.dataset(dataset, name, depth + 1)?,
-                        Object::Group(group) => self.group(group, name, depth + 1)?,
-                        _ => self.found.push_other(name, "an object or a function"),
-                    }
-                }
-                self.found.close_cell(name, first, members.len());
-            }
-            "char" => self.found.push_text(name, &shape, &dataset.read_u16().map_err(unreadable)?),
-            class if !NUMERIC.contains(&class) => {
-                self.found.push_other(name, "an object or a function")
-            }
-            _ if matches!(dataset.dtype(), Ok(hdf5_pure::DType::Compound(_))) => {
-                self.found.push_other(name, "complex numbers");
-            }
-            _ => {
-                let numbers = dataset.read_f64().map_err(unreadable)?;
-                if numbers.len() != shape.iter().product::<usize>() {
-                    return Err(damaged(format!("{name:?} has the wrong number of entries")));
-                }
-                self.found.push(name, shape, Values::Numbers(numbers));
-            }
-        }
-        Ok(())
+        Ok(numbers)
+    }
+}
+
+fn class_in(attribute: Option<Attribute>) -> String {
+    attribute.and_then(|class| class.read_string().ok()).unwrap_or_default()
+}
+
+fn shape_of(dataset: &Dataset) -> Vec<usize> {
+    dataset.shape().iter().rev().map(|&side| side as usize).collect()
+}
+
+fn is_complex(dataset: &Dataset) -> bool {
+    matches!(dataset.dtype(), Datatype::Compound { .. })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_whole_old_layout_messages_are_relabelled() {
+        let message = |size, version| [[8, 0, size, 0, 1, 0, 0, 0], [version, 3, 1, 0, 0, 0, 0, 0]];
+        let mut words = [message(32, 2), message(24, 2), message(32, 3)];
+        super::relabel_old_layouts(words.as_flattened_mut().as_flattened_mut());
+        assert_eq!(words, [message(32, 1), message(24, 2), message(32, 3)]);
     }
 }
