@@ -129,7 +129,7 @@ fn online(track: &Track<'_>) -> Result<Finish> {
 fn alternating(
     track: &Track<'_>,
     name: &str,
-    coder: impl Coder<f64> + Copy + Sync,
+    coder: impl Coder<f64> + Copy,
     update: Update,
 ) -> Result<Finish> {
     let [start, samples] = inputs(track, 20_000, 0)?;

@@ -51,7 +51,7 @@ fn nuclear<T: Real>(track: &Track<'_>, input: &DMatrix<f64>, survivors: usize) -
 }
 
 /// An operator that only reads and writes each entry, beside the time of doing just that.
-fn pass<T: Real, P: Prox<T> + Sync>(
+fn pass<T: Real, P: Prox<T>>(
     track: &Track<'_>,
     name: &str,
     shape: (usize, usize),
@@ -71,7 +71,7 @@ fn race<T: Real>(
     name: &str,
     input: &DMatrix<f64>,
     weight: T,
-    operator: impl Prox<T> + Sync,
+    operator: impl Prox<T>,
 ) -> Result<Finish> {
     track.share("input", input)?;
     let input = converted::<_, T>(input);

@@ -18,14 +18,14 @@ use crate::{Error, Prox};
 /// ```
 #[derive(Default)]
 pub struct SeparableSum<T: Real> {
-    blocks: Vec<(Range<usize>, Box<dyn Prox<T> + Send + Sync>)>,
+    blocks: Vec<(Range<usize>, Box<dyn Prox<T> + Send>)>,
     rows: usize,
 }
 
 impl<T: Real> SeparableSum<T> {
     /// Puts `penalty` on the next `rows` rows.
     #[must_use]
-    pub fn then(mut self, rows: usize, penalty: impl Prox<T> + Send + Sync + 'static) -> Self {
+    pub fn then(mut self, rows: usize, penalty: impl Prox<T> + Send + 'static) -> Self {
         let first = self.rows;
         self.rows = first.saturating_add(rows);
         if rows > 0 {
