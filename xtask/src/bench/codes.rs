@@ -55,10 +55,10 @@ fn inputs(track: &Track<'_>, count: usize, passes: usize) -> Result<[DMatrix<f64
     Ok([atoms, samples])
 }
 
-/// In f32, some processes of SPAMS find no codes at all, so it gets further tries.
+/// In f32, many processes of SPAMS find no codes at all, so it gets further tries.
 fn single_precision(track: &Track<'_>) -> Result<Finish> {
     let race = || greedy::<f32>(track, "omp", 100_000, Omp::by_count(10));
-    (0..5).fold(race(), |outcome, _| outcome.or_else(|_| race()))
+    (0..15).fold(race(), |outcome, _| outcome.or_else(|_| race()))
 }
 
 /// Near ties can take a greedy coder another way, so it is judged by its residual.
