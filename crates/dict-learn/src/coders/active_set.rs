@@ -52,7 +52,7 @@ impl<T: Real> ActiveSet<T> {
     }
 
     /// Finds the newest atom's row of `Q'D`. `visit` gets each block while it is in the registers,
-    /// so that a coder's whole step is one pass, whose divisions overlap with its loads.
+    /// so that a coder's whole step is one pass.
     #[inline(always)]
     pub fn add_direction(
         &mut self,

@@ -52,7 +52,7 @@ pub(crate) fn read_arrays(path: &Path) -> Result<Vec<Array>, Cause> {
     }
 }
 
-/// `fs::read`, in about half its time for a file of many megabytes.
+/// `fs::read`, into huge pages where the file is large.
 pub(crate) fn read_large(path: &Path) -> Result<Vec<u8>, Cause> {
     let mut file = File::open(path)?;
     let mut bytes = room_for(file.metadata()?.len() as usize).map_err(io::Error::from)?;

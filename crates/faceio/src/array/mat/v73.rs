@@ -29,7 +29,8 @@ pub(super) fn variables(mut bytes: Vec<u8>, found: &mut Found) -> Result<(), Cau
         _ => Vec::new(),
     };
     let in_cells = &in_cells.iter().map(|member| (member.address(), member)).collect();
-    let mut walk = Walk { found, in_cells, offset_size: file.superblock().offset_size };
+    let mut walk =
+        Walk { found, in_cells, offset_size: file.superblock().offset_size, most_bytes: most };
     let mut own = variables.iter().filter(|member| !member.name().starts_with('#'));
     own.try_for_each(|member| walk.member(member, member.name().into(), 0))
 }
@@ -83,6 +84,7 @@ struct Walk<'a> {
     found: &'a mut Found,
     in_cells: &'a HashMap<u64, &'a Member>,
     offset_size: u8,
+    most_bytes: usize,
 }
 
 impl Walk<'_> {
@@ -167,8 +169,12 @@ impl Walk<'_> {
             Datatype::FloatingPoint { size, .. } => Stored::Float(size),
             _ => return Err(damaged(format!("{:?} holds no numbers", dataset.name()))),
         };
-        let (bytes, shape) = (dataset.read_native_bytes().map_err(damaged)?, shape_of(dataset));
+        let shape = shape_of(dataset);
+        if dataset.raw_byte_len().map_err(damaged)? > self.most_bytes {
+            return Err(damaged(format!("{:?} claims more than the file holds", dataset.name())));
+        }
         let mut numbers = self.found.room(&shape)?;
+        let bytes = dataset.read_native_bytes().map_err(damaged)?;
         stored.widen::<{ cfg!(target_endian = "big") }>(&bytes, &mut numbers)?;
         if numbers.len() != shape.iter().product::<usize>() {
             return Err(damaged(format!("{:?} has the wrong number of entries", dataset.name())));
