@@ -2,7 +2,7 @@
 
 use lowrank_core::{Real, check};
 use lowrank_linalg::{
-    Projection, ShortGram, eigh_leading, product, row_lengths, scale_rows, svd, transposed,
+    Projection, ShortGram, eigh_leading, product, row_norms, scale_rows, svd, transposed,
 };
 use nalgebra::{DMatrix, DVector};
 
@@ -53,8 +53,7 @@ pub(crate) fn paired<T: Real>(
 /// The cosine between each row of `a` and the same row of `b`, or 0 if either is zero.
 pub(crate) fn row_cosines<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Vec<T> {
     let unit = |rows: &DMatrix<T>| {
-        let inverse =
-            row_lengths(rows).into_iter().map(|length| length.max(T::MIN_POSITIVE).recip());
+        let inverse = row_norms(rows).into_iter().map(|length| length.max(T::MIN_POSITIVE).recip());
         scale_rows(rows.clone(), &inverse.collect::<Vec<_>>())
     };
     unit(a).component_mul(&unit(b)).column_sum().iter().copied().collect()
@@ -135,7 +134,7 @@ type Directions<T> = (Vec<DMatrix<T>>, Vec<T>);
 
 /// The singular vectors of the cross-covariance.
 pub(crate) fn of_two<T: Real>(cross: &DMatrix<T>, count: usize) -> Result<Directions<T>, Error> {
-    let quick = ShortGram::new(cross)?.estimate()?;
+    let quick = ShortGram::new(cross.as_view())?.estimate()?;
     let (leading, values) =
         if quick.values()[count - 1] > quick.values()[0] * T::EPSILON.powf(T::of(0.15)) {
             (quick.to_svd(count)?, quick.values().to_vec())

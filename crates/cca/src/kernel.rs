@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{
     Projection, centred, cholesky, dot, frobenius_norm, invert_lower, lower_triangle, product,
     transposed,
@@ -61,11 +61,9 @@ pub struct KernelMap<T: Real> {
 
 impl<T: Real> KernelMap<T> {
     /// The scores of any samples of this view.
-    pub fn transform<'a>(
-        &self,
-        samples: impl Into<DMatrixView<'a, T>>,
-    ) -> Result<DMatrix<T>, Error> {
+    pub fn transform<'a>(&self, samples: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::data("the samples", samples)?;
         let mut scores = DMatrix::zeros(self.projection.basis.ncols(), samples.ncols());
         for batch in batches(samples.ncols()) {
@@ -91,10 +89,11 @@ impl KernelCca {
     /// Fits two views whose columns are the same samples in the same order.
     pub fn fit<'x, 'y, T: Real>(
         &self,
-        x: impl Into<DMatrixView<'x, T>>,
-        y: impl Into<DMatrixView<'y, T>>,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
     ) -> Result<CcaModel<T, KernelMap<T>>, Error> {
         let (x, y) = (x.into(), y.into());
+        let (x, y) = (x.view(), y.view());
         let views: [DMatrixView<'_, T>; 2] = [x, y];
         let (means, samples) = (checked_means(&views)?, x.ncols());
         self.check()?;

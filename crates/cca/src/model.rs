@@ -1,6 +1,6 @@
-use lowrank_core::{Real, check};
-use lowrank_linalg::{Projection, centred, column_mean, product, row_lengths, transposed};
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_core::{Input, Real, check};
+use lowrank_linalg::{Projection, centred, column_mean, product, row_norms, transposed};
+use nalgebra::DMatrix;
 
 use crate::significance::Evidence;
 use crate::{Error, Wilks};
@@ -77,15 +77,16 @@ impl<T: Real> CcaModel<T> {
     pub fn loadings<'a>(
         &self,
         view: usize,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
     ) -> Result<DMatrix<T>, Error> {
-        let (samples, count) = (samples.into(), self.views().count());
+        let samples = samples.into();
+        let (samples, count) = (samples.view(), self.views().count());
         check::parameter("the view", view as f64, "one of those fitted", view < count)?;
         check::data("the samples", samples)?;
         let basis = &self.views().nth(view).unwrap_or(self.x()).basis;
         let features = centred(samples, &column_mean(samples)?)?;
         let scores = product(transposed(basis), &features)?;
-        let (rows, columns) = (row_lengths(&features), row_lengths(&scores));
+        let (rows, columns) = (row_norms(&features), row_norms(&scores));
         Ok(product(&features, transposed(&scores))?.map_with_location(|i, j, entry| {
             if entry.is_zero() { entry } else { entry / rows[i] / columns[j] }
         }))

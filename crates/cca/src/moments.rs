@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::scatter;
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -22,8 +22,9 @@ pub struct Moments<T: Real> {
 
 impl<T: Real> Moments<T> {
     /// The moments of one batch: two or more views whose columns are the same samples.
-    pub fn of<'a>(views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>) -> Result<Self, Error> {
-        let views: Vec<_> = views.into_iter().map(Into::into).collect();
+    pub fn of<'a>(views: impl IntoIterator<Item: Into<Input<'a, T>>>) -> Result<Self, Error> {
+        let views = Input::all(views);
+        let views = Input::views(&views);
         Self::about(&views, checked_means(&views)?)
     }
 
@@ -37,7 +38,7 @@ impl<T: Real> Moments<T> {
     /// Adds another batch of the same views.
     pub fn add<'a>(
         &mut self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
     ) -> Result<(), Error> {
         self.merge(&Self::of(views)?)
     }

@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{ShortGram, centred, product, scale_columns, scale_rows, transposed};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand::SeedableRng;
@@ -55,10 +55,11 @@ impl RidgeSearch {
     /// Searches, and then fits two views whose columns are the same samples.
     pub fn fit<'x, 'y, T: Real>(
         &self,
-        x: impl Into<DMatrixView<'x, T>>,
-        y: impl Into<DMatrixView<'y, T>>,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
     ) -> Result<RidgeChoice<T>, Error> {
         let (x, y) = (x.into(), y.into());
+        let (x, y) = (x.view(), y.view());
         let views: [DMatrixView<'_, T>; 2] = [x, y];
         let means = checked_means(&views)?;
         self.check(x.ncols())?;
@@ -149,7 +150,7 @@ fn narrowed<T: Real>(
         return Ok(None);
     }
     let centred = centred(view, mean)?;
-    let spectrum = ShortGram::new(&centred)?.estimate()?;
+    let spectrum = ShortGram::new(centred.as_view())?.estimate()?;
     let vectors = spectrum.leading_vectors(view.ncols());
     Ok(Some(scale_columns(vectors, spectrum.values().iter().copied()).transpose()))
 }

@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Place, Real, check};
 use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
 
@@ -24,19 +24,20 @@ impl Cca {
     /// Fits two views whose columns are the same samples in the same order.
     pub fn fit<'x, 'y, T: Real>(
         &self,
-        x: impl Into<DMatrixView<'x, T>>,
-        y: impl Into<DMatrixView<'y, T>>,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
     ) -> Result<CcaModel<T>, Error> {
-        self.fit_views::<T>([x.into(), y.into()])
+        self.fit_views::<T>([x.into().view(), y.into().view()])
     }
 
     /// Fits two or more views. It maximises the mean covariance over the pairs of views, while the
     /// mean of their ridged variances is 1 (Kettenring's MAXVAR).
     pub fn fit_views<'a, T: Real>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
     ) -> Result<CcaModel<T>, Error> {
-        let views: Vec<_> = views.into_iter().map(Into::into).collect();
+        let views = Input::all(views);
+        let views = Input::views(&views);
         let _span = tracing::info_span!("cca", views = views.len()).entered();
         let (means, ridge) = (checked_means(&views)?, self.checked_ridge()?);
         let samples = views[0].ncols();
@@ -72,7 +73,7 @@ impl Cca {
         let whiten = |view| {
             let covariance: DMatrix<T> = moments.covariance(view, view);
             if !check::all_finite(covariance.as_slice()) {
-                return Err(Error::OutOfRange(view));
+                return Err(Error::OutOfRange(Place::View(view)));
             }
             let unit = covariance.diagonal().mean();
             Ok(Axes::new(covariance, ridge.is_zero())?.whitening(ridge * unit))

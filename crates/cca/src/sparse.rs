@@ -1,7 +1,7 @@
-use lowrank_core::{Iteration, Observer, Real, Run, Stop, Stopping, check, unobserved};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stop, Stopping, check, unobserved};
 use lowrank_linalg::{
-    Projection, add_scaled, centred, column_of, dot, length, product, row_lengths, scale_rows,
-    soft_threshold, sum_of_sizes, transposed, vectorised,
+    Projection, add_scaled, centred, column_of, dot, l1_norm, l2_norm, product, row_norms,
+    scale_rows, soft_threshold, transposed, vectorised,
 };
 use nalgebra::{DMatrix, DMatrixView};
 use rand::{RngExt, SeedableRng};
@@ -39,8 +39,8 @@ impl SparseCca {
     /// Fits two views whose columns are the same samples. Running out of rounds is an error.
     pub fn fit<'x, 'y, T: Real>(
         &self,
-        x: impl Into<DMatrixView<'x, T>>,
-        y: impl Into<DMatrixView<'y, T>>,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
     ) -> Result<CcaModel<T>, Error> {
         Ok(self.run(x, y, unobserved)?.converged()?)
     }
@@ -49,11 +49,12 @@ impl SparseCca {
     /// report is the last pair's. A pair that does not converge is the last.
     pub fn run<'x, 'y, T: Real>(
         &self,
-        x: impl Into<DMatrixView<'x, T>>,
-        y: impl Into<DMatrixView<'y, T>>,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
         mut observer: impl Observer,
     ) -> Result<Run<CcaModel<T>>, Error> {
         let (x, y) = (x.into(), y.into());
+        let (x, y) = (x.view(), y.view());
         let views: [DMatrixView<'_, T>; 2] = [x, y];
         let means = checked_means(&views)?;
         self.check(x.nrows().min(y.nrows()).min(x.ncols() - 1))?;
@@ -117,7 +118,7 @@ struct Side<T: Real> {
 impl<T: Real> Side<T> {
     fn new(view: usize, centred: DMatrix<T>, bound: f64) -> Result<Self, Error> {
         let inverse = |length: T| if length.is_zero() { length } else { length.recip() };
-        let scales: Vec<T> = row_lengths(&centred).into_iter().map(inverse).collect();
+        let scales: Vec<T> = row_norms(&centred).into_iter().map(inverse).collect();
         if scales.iter().all(T::is_zero) {
             return Err(Error::NoVariance(view));
         }
@@ -184,7 +185,7 @@ impl<T: Real> Iteration for Pursuit<T> {
             let mut old = std::mem::replace(&mut side.weights, best_weights(&pull, side.bound));
             self.value = dot(&pull, &side.weights);
             add_scaled(&mut old, -T::one(), &side.weights);
-            change = change.max(length(&old));
+            change = change.max(l2_norm(&old));
         }
         Ok(change.as_f64())
     }
@@ -196,7 +197,7 @@ impl<T: Real> Iteration for Pursuit<T> {
 
 /// The weights most aligned with `pull` within both bounds: `pull` soft-thresholded, at length 1.
 fn best_weights<T: Real>(pull: &[T], bound: T) -> Vec<T> {
-    if sum_of_sizes(pull) <= bound * length(pull) {
+    if l1_norm(pull) <= bound * l2_norm(pull) {
         return unit(pull.into());
     }
     let mut sizes: Vec<f64> = pull.iter().map(|entry| entry.abs().as_f64()).collect();
@@ -217,12 +218,12 @@ fn best_weights<T: Real>(pull: &[T], bound: T) -> Vec<T> {
     let level = T::of(level).min(top);
     let weights = unit(pull.iter().map(|&entry| soft_threshold(entry, level)).collect());
     // Tied entries cannot be told apart, so they share the bound at a length below 1.
-    let share = (bound / sum_of_sizes(&weights)).min(T::one());
+    let share = (bound / l1_norm(&weights)).min(T::one());
     weights.into_iter().map(|weight| weight * share).collect()
 }
 
 fn unit<T: Real>(mut vector: Vec<T>) -> Vec<T> {
-    let length = length(&vector).max(T::MIN_POSITIVE);
+    let length = l2_norm(&vector).max(T::MIN_POSITIVE);
     vector.iter_mut().for_each(|entry| *entry /= length);
     vector
 }

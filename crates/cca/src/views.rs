@@ -1,14 +1,10 @@
-//! Checking views, and naming them in messages.
+//! Checking views.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Place, Real, check, view_name};
 use lowrank_linalg::column_mean;
 use nalgebra::{DMatrixView, DVector};
 
 use crate::Error;
-
-pub(crate) fn name(view: usize) -> &'static str {
-    ["X", "Y", "the third view", "the fourth view"].get(view).unwrap_or(&"a later view")
-}
 
 pub(crate) fn check_several(views: usize) -> Result<(), Error> {
     Ok(check::parameter("the number of views", views as f64, "at least 2", views >= 2)?)
@@ -24,12 +20,12 @@ pub(crate) fn checked_means<T: Real>(
         if samples.ncols() != expected {
             return Err(Error::UnequalLengths { view, expected, found: samples.ncols() });
         }
-        check::not_empty(name(view), samples)?;
+        check::not_empty(view_name(view), samples)?;
         let mean = column_mean(samples)?;
         // A bad entry reaches the mean, so good data need no pass of their own.
         if !check::all_finite(mean.as_slice()) {
-            check::finite(name(view), samples)?;
-            return Err(Error::OutOfRange(view));
+            check::finite(view_name(view), samples)?;
+            return Err(Error::OutOfRange(Place::View(view)));
         }
         Ok(mean)
     };

@@ -2,7 +2,7 @@
 
 use lowrank_core::Real;
 use lowrank_linalg::{
-    Error, ShortGram, Svd, centred, eigh, frobenius_norm, numerical_svd, product, row_lengths,
+    Error, ShortGram, Svd, centred, eigh, frobenius_norm, numerical_svd, product, row_norms,
     scale_columns, scale_rows, transposed,
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
@@ -59,7 +59,7 @@ impl<T: Real> FromSamples<T> {
         let centred = centred(view, mean)?;
         // Without a ridge each feature may have its own scale. Then the rank ignores the units.
         let lengths = match relative_ridge.is_zero() {
-            true => row_lengths(&centred),
+            true => row_norms(&centred),
             false => vec![frobenius_norm(&centred) / T::of(length as f64).sqrt(); length],
         };
         let inverse = |length: &T| if length.is_zero() { T::zero() } else { length.recip() };
@@ -94,7 +94,7 @@ fn wide_spectrum<T: Real>(
     if view.nrows() < view.ncols() {
         return Ok(None);
     }
-    let spectrum = ShortGram::new(view)?.estimate()?;
+    let spectrum = ShortGram::new(view.as_view())?.estimate()?;
     let values = &spectrum.values()[..view.ncols() - 1];
     let (largest, least) = (values[0].powi(2), values[values.len() - 1].powi(2));
     let is_sound = least > largest * T::EPSILON * T::of(1e4)

@@ -1,9 +1,8 @@
 //! What all three methods share: a view's dictionary and codes, their start, and their steps.
 
 use dict_learn::{Coder, Lasso, Online};
-use lowrank_core::check;
+use lowrank_core::{Input, check};
 use lowrank_linalg::{add_product, gram, product, transposed};
-use nalgebra::DMatrixView;
 
 use crate::{Error, Matrix};
 
@@ -23,7 +22,7 @@ pub struct Embedding {
 
 impl Embedding {
     /// The common features of samples from this view.
-    pub fn embed<'a>(&self, samples: impl Into<DMatrixView<'a, f64>>) -> Result<Matrix, Error> {
+    pub fn embed<'a>(&self, samples: impl Into<Input<'a, f64>>) -> Result<Matrix, Error> {
         Ok(product(&self.map, &self.coder.code(&self.dictionary, samples)?.to_dense())?)
     }
 }

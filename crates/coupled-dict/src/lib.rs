@@ -22,28 +22,7 @@ mod paired;
 pub use coding::Embedding;
 pub use dict_learn::Lasso;
 pub use gcdl::{Gcdl, Rivals};
-pub use lowrank_core::{Run, Stopping, unobserved};
+pub use lowrank_core::contract::*;
 pub use paired::{Coupling, Paired};
 
 type Matrix = nalgebra::DMatrix<f64>;
-
-/// Why two views could not be coupled.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the variants")]
-pub enum Error {
-    #[error(transparent)]
-    Input(#[from] lowrank_core::InputError),
-    #[error(transparent)]
-    Unfinished(#[from] lowrank_core::Unfinished),
-    #[error(transparent)]
-    Kernel(#[from] lowrank_linalg::Error),
-    #[error(transparent)]
-    Dictionary(#[from] dict_learn::Error),
-    #[error("a map from the common space to the codes has become singular")]
-    SingularMap,
-    #[error("the views have {0} classes in common, and at least 2 are needed")]
-    TooFewClasses(usize),
-    #[error("the views' codes do not correlate: the samples are too small or too alike")]
-    Uncorrelated,
-}

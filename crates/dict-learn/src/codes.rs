@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{add_scaled, column_of, vectorised, zeros};
 use nalgebra::{DMatrix, DMatrixView};
 use nalgebra_sparse::CscMatrix;
@@ -25,11 +25,9 @@ impl<T: Real> Codes<T> {
     }
 
     /// `D A`: the samples as their codes explain them.
-    pub fn rebuild<'a>(
-        &self,
-        dictionary: impl Into<DMatrixView<'a, T>>,
-    ) -> Result<DMatrix<T>, Error> {
+    pub fn rebuild<'a>(&self, dictionary: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
         let dictionary = dictionary.into();
+        let dictionary = dictionary.view();
         check::not_empty("the dictionary", dictionary)?;
         check::size("the number of atoms", self.0.nrows(), dictionary.ncols())?;
         let mut rebuilt = zeros(dictionary.nrows(), self.0.ncols());

@@ -1,6 +1,5 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{centred, column_mean, dot, product, transposed};
-use nalgebra::DMatrixView;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -10,8 +9,8 @@ const BLOCK: usize = 256;
 
 /// For each probe, the position of the nearest column of `gallery`: the first, in a tie.
 pub fn nearest<'g, 'p, T: Real>(
-    gallery: impl Into<DMatrixView<'g, T>>,
-    probes: impl Into<DMatrixView<'p, T>>,
+    gallery: impl Into<Input<'g, T>>,
+    probes: impl Into<Input<'p, T>>,
 ) -> Result<Vec<usize>, Error> {
     map_distances(gallery, probes, |_, distances| {
         (1..distances.len())
@@ -21,11 +20,12 @@ pub fn nearest<'g, 'p, T: Real>(
 
 /// Calls `judge` with each probe's position and its squared Euclidean distances to the gallery.
 pub fn map_distances<'g, 'p, T: Real, R: Send>(
-    gallery: impl Into<DMatrixView<'g, T>>,
-    probes: impl Into<DMatrixView<'p, T>>,
+    gallery: impl Into<Input<'g, T>>,
+    probes: impl Into<Input<'p, T>>,
     judge: impl Fn(usize, &[T]) -> R + Sync,
 ) -> Result<Vec<R>, Error> {
     let (gallery, probes) = (gallery.into(), probes.into());
+    let (gallery, probes) = (gallery.view(), probes.view());
     check::data("the gallery", gallery)?;
     check::finite("the probes", probes)?;
     check::size("the length of a probe", gallery.nrows(), probes.nrows())?;

@@ -1,6 +1,8 @@
 use std::ops::ControlFlow;
 
-use crate::{InputError, Real, Report, Stop, check};
+use tracing::{Dispatch, Span, dispatcher};
+
+use crate::{InputError, Real, Report, Stop, check, threads};
 
 /// An algorithm that improves its state a round at a time.
 pub trait Iteration: Send {
@@ -12,6 +14,16 @@ pub trait Iteration: Send {
 
     /// The value of the function being minimised, at the present state.
     fn objective(&self) -> Result<f64, Self::Error>;
+
+    /// The relative duality gap at the present state, if the algorithm has measured one.
+    fn gap(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether more rounds cannot bring the residual below the tolerance.
+    fn has_stalled(&self) -> bool {
+        false
+    }
 }
 
 /// What an [`Observer`] sees after each round.
@@ -45,9 +57,11 @@ pub fn unobserved(_: &Progress<'_>) -> ControlFlow<()> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stopping {
-    /// It has converged once its residual is below this.
+    /// ε: it has converged once its residual is below this.
+    #[doc(alias("tol", "epsilon"))]
     pub tolerance: f64,
-    /// It gives up after this many rounds.
+    /// It gives up after this many rounds, or iterations.
+    #[doc(alias("max_iter", "max_iterations"))]
     pub max_rounds: usize,
 }
 
@@ -66,92 +80,60 @@ impl Stopping {
         if is_too_fine { Self { tolerance: least, ..self } } else { self }
     }
 
-    /// Runs `state` until it converges, runs out of rounds or is cancelled.
+    /// Runs `state` until it converges, stalls, runs out of rounds or is cancelled. Each round emits
+    /// a `tracing` event at the level `debug`.
     pub fn iterate<I: Iteration>(
         &self,
         state: &mut I,
-        observer: impl Observer,
+        mut observer: impl Observer,
     ) -> Result<Report, I::Error> {
         self.check()?;
-        self.run(state, observer, Stop::RoundLimit)
+        self.run(state, &mut observer, Stop::RoundLimit)
     }
 
     /// Runs an algorithm that has a fixed number of `rounds` and no stopping test.
     pub fn iterate_exactly<I: Iteration>(
         rounds: usize,
         state: &mut I,
-        observer: impl Observer,
+        mut observer: impl Observer,
     ) -> Result<Report, I::Error> {
         check::count("the number of rounds", rounds)?;
-        Self { tolerance: f64::NEG_INFINITY, max_rounds: rounds }.run(
-            state,
-            observer,
-            Stop::Completed,
-        )
+        let fixed = Self { tolerance: f64::NEG_INFINITY, max_rounds: rounds };
+        fixed.run(state, &mut observer, Stop::Completed)
     }
 
-    fn run<I: Iteration>(
+    /// It takes trait objects so that it is not compiled again for each solver and observer.
+    fn run<E: From<InputError> + Send>(
         &self,
-        state: &mut I,
-        mut observer: impl Observer,
+        state: &mut dyn Iteration<Error = E>,
+        observer: &mut dyn Observer,
         at_last: Stop,
-    ) -> Result<Report, I::Error> {
-        let mut round = 0;
+    ) -> Result<Report, E> {
+        let (span, subscriber) = (Span::current(), dispatcher::get_default(Dispatch::clone));
         // From outside the pool, each parallel step would have to wake a thread and then be woken.
-        rayon::scope(|_| {
+        threads::in_pool(|| {
+            let _traced_as_the_caller = (dispatcher::set_default(&subscriber), span.enter());
+            let mut round = 0;
             loop {
                 round += 1;
                 let residual = state.round()?;
+                tracing::debug!(round, residual, gap = state.gap());
                 let objective = &|| state.objective().ok();
                 let verdict = observer(&Progress { round, residual, objective });
                 let stop = if residual < self.tolerance {
                     Stop::Converged
                 } else if verdict.is_break() {
                     Stop::Cancelled
+                } else if state.has_stalled() {
+                    Stop::Stalled
                 } else if round == self.max_rounds {
                     at_last
                 } else {
                     continue;
                 };
-                return Ok(Report { rounds: round, stop, residual, objective: state.objective()? });
+                let (objective, gap) = (state.objective()?, state.gap());
+                return Ok(Report { rounds: round, stop, residual, objective, gap });
             }
         })
-    }
-}
-
-/// How the penalty of an augmented Lagrangian rises from round to round.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Penalty {
-    /// Its value in the first round.
-    pub first: f64,
-    /// The factor by which it grows in each round.
-    pub growth: f64,
-    /// The value at which it stays.
-    pub most: f64,
-}
-
-impl Penalty {
-    /// Requires a positive start that does not fall.
-    pub fn check(&self) -> Result<(), InputError> {
-        check::positive("the first penalty", self.first)?;
-        check::parameter("the penalty's growth", self.growth, "at least 1", self.growth >= 1.0)?;
-        check::parameter(
-            "the largest penalty",
-            self.most,
-            "at least the first",
-            self.most >= self.first,
-        )
-    }
-
-    /// The value that follows `penalty`.
-    pub fn after(&self, penalty: f64) -> f64 {
-        self.most.min(penalty * self.growth)
-    }
-
-    /// Takes `penalty` to the next round's. Returns the old value over the new.
-    pub fn raise(&self, penalty: &mut f64) -> f64 {
-        let old = std::mem::replace(penalty, self.after(*penalty));
-        old / *penalty
     }
 }

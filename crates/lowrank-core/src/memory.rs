@@ -4,7 +4,26 @@ use std::collections::TryReserveError;
 
 use nalgebra::DMatrix;
 
-use crate::Real;
+use crate::{Error, Real};
+
+/// Smaller work is not worth a system call.
+const LARGE_BYTES: usize = 64 << 20;
+
+/// Refuses work that is about to hold this many `entries`, if the system will not grant them.
+///
+/// It reserves the memory and gives it back untouched. That finds a limit on the address space and
+/// a size beyond the machine's, but not what other programs are using.
+pub fn check<T>(entries: usize) -> Result<(), Error> {
+    let bytes = entries.saturating_mul(size_of::<T>());
+    if bytes < LARGE_BYTES {
+        return Ok(());
+    }
+    let mut trial = Vec::<u8>::new();
+    trial.try_reserve_exact(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+    // The optimiser may otherwise drop an allocation that is never used.
+    std::hint::black_box(trial);
+    Ok(())
+}
 
 /// A matrix of zeros. A large one costs nothing until it is written, by whichever thread does so.
 pub fn zeros<T: Real>(rows: usize, columns: usize) -> DMatrix<T> {

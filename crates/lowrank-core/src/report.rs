@@ -3,6 +3,7 @@ use std::fmt;
 /// Why a solver stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Stop {
     /// The residual fell below the tolerance.
     Converged,
@@ -12,6 +13,8 @@ pub enum Stop {
     RoundLimit,
     /// The observer asked to stop.
     Cancelled,
+    /// It could make no more progress, usually for lack of precision, and may be far off.
+    Stalled,
 }
 
 impl fmt::Display for Stop {
@@ -21,6 +24,7 @@ impl fmt::Display for Stop {
             Self::Completed => "ran its fixed rounds",
             Self::RoundLimit => "ran out of rounds",
             Self::Cancelled => "was cancelled",
+            Self::Stalled => "stalled",
         })
     }
 }
@@ -28,6 +32,7 @@ impl fmt::Display for Stop {
 /// How an iterative solver ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Report {
     /// The rounds that it ran.
     pub rounds: usize,
@@ -37,11 +42,19 @@ pub struct Report {
     pub residual: f64,
     /// The last value of the function being minimised.
     pub objective: f64,
+    /// The relative duality gap: the objective is proven to be within this share of its minimum.
+    /// It is `None` for a problem that is not convex, or whose dual the solver does not know.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub gap: Option<f64>,
 }
 
 /// A solver stopped before it converged.
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
-#[error("the solver {} at round {}, with a residual of {:.2e}", .0.stop, .0.rounds, .0.residual)]
+#[error(
+    "the solver {} at round {}, so its answer may be far off: the residual is {:.2e}{}",
+    .0.stop, .0.rounds, .0.residual,
+    .0.gap.map(|gap| format!(", and the relative duality gap {gap:.2e}")).unwrap_or_default()
+)]
 pub struct Unfinished(pub Report);
 
 /// The outcome of a solver, which may not have converged. The caller has to say whether a
@@ -68,7 +81,7 @@ impl<Model> Run<Model> {
     pub fn converged(self) -> Result<Model, Unfinished> {
         match self.report.stop {
             Stop::Converged | Stop::Completed => Ok(self.model),
-            Stop::RoundLimit | Stop::Cancelled => Err(Unfinished(self.report)),
+            Stop::RoundLimit | Stop::Cancelled | Stop::Stalled => Err(Unfinished(self.report)),
         }
     }
 
@@ -82,6 +95,11 @@ impl<Model> Run<Model> {
     }
 
     /// Changes the answer and keeps the report.
+    pub fn map<New>(self, change: impl FnOnce(Model) -> New) -> Run<New> {
+        Run { model: change(self.model), report: self.report }
+    }
+
+    /// The same for a change that can fail.
     pub fn try_map<New, E>(
         self,
         change: impl FnOnce(Model) -> Result<New, E>,

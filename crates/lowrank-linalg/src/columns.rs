@@ -1,6 +1,6 @@
 //! Scaling, centring and joining matrices whose columns are samples.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::{Error, column_of, frobenius_norm, zeros};
@@ -37,10 +37,11 @@ pub fn unit_columns<T: Real>(mut matrix: DMatrix<T>) -> DMatrix<T> {
 
 /// Subtracts `mean` from each column.
 pub fn centred<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
+    matrix: impl Into<Input<'a, T>>,
     mean: &DVector<T>,
 ) -> Result<DMatrix<T>, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     check::size("the length of a sample", mean.len(), matrix.nrows())?;
     let mut out = zeros(matrix.nrows(), matrix.ncols());
     for (at, column) in columns_mut(&mut out).enumerate() {

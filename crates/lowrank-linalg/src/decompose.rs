@@ -1,14 +1,12 @@
 //! Complete decompositions. Each refuses NaN and infinity, on which LAPACK can hang.
 
-use lowrank_core::{Real, check, memory};
+use lowrank_core::{Input, Real, Work, check, threads};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
-use crate::backend::kernels;
+use crate::backend::routines;
 use crate::slices::magnitude;
-use crate::{Error, gram};
-
-/// The columns from which a decomposition uses threads.
-const LARGE: usize = 160;
+use crate::sums::scaled_copy;
+use crate::{Error, gram, tall};
 
 /// `A = V diag(values) V'`.
 #[derive(Debug, Clone, PartialEq)]
@@ -58,101 +56,96 @@ pub struct Qr<T: Real> {
 }
 
 /// The eigendecomposition of a symmetric matrix.
-pub fn eigh<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Eigen<T>, Error> {
+pub fn eigh<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<Eigen<T>, Error> {
     eigh_leading(matrix, <[T]>::len)
 }
 
 /// All eigenvalues of a symmetric matrix, and as many leading vectors as `wanted` asks for once
 /// it has seen the values. With few vectors that takes about half as long as [`eigh`].
 pub fn eigh_leading<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
+    matrix: impl Into<Input<'a, T>>,
     wanted: impl Fn(&[T]) -> usize + Sync,
 ) -> Result<Eigen<T>, Error> {
-    let (scaled, scale) = near_unit_size(square(matrix.into())?)?;
+    let matrix = matrix.into();
+    let matrix = square(matrix.view())?;
+    let scale = checked_magnitude(matrix)?;
     // The back ends sort upwards, so negating gives the largest first without moving a column.
     let wanted = |negated: &[T]| {
         wanted(&Vec::from_iter(negated.iter().map(|&value| value * -scale))).min(negated.len())
     };
-    let negated = decompose(|matrix| (kernels().eigh)(matrix, &wanted), -scaled)?;
+    let negated =
+        in_pool(matrix, || (routines().eigh)(scaled_copy(matrix, -scale.recip()), &wanted));
+    let negated = negated.ok_or(tall::failure(matrix))?;
     Ok(Eigen { values: negated.values * -scale, ..negated })
 }
 
 /// The thin singular value decomposition.
-pub fn svd<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Svd<T>, Error> {
-    let matrix = matrix.into();
-    let (scaled, scale) = near_unit_size(matrix)?;
-    let found = if matrix.nrows() >= matrix.ncols() {
-        decompose(kernels().svd, scaled)?
-    } else {
-        decompose(kernels().svd, scaled.transpose())?.transposed()
-    };
+pub fn svd<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<Svd<T>, Error> {
+    svd_of(matrix.into().view())
+}
+
+fn svd_of<T: Real>(matrix: DMatrixView<'_, T>) -> Result<Svd<T>, Error> {
+    let scale = checked_magnitude(matrix)?;
+    let found = in_pool(matrix, || match matrix.nrows() >= matrix.ncols() {
+        true => tall::svd(matrix, scale.recip()),
+        false => tall::svd(matrix.transpose().as_view(), scale.recip()).map(Svd::transposed),
+    })?;
     Ok(Svd { values: found.values * scale, ..found })
 }
 
 /// The thin QR decomposition of a matrix with no more columns than rows.
-pub fn qr<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Qr<T>, Error> {
-    let (scaled, scale) = near_unit_size(tall(matrix.into())?)?;
-    let found = decompose(kernels().qr, scaled)?;
+pub fn qr<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<Qr<T>, Error> {
+    let matrix = matrix.into();
+    let matrix = not_wide(matrix.view())?;
+    let scale = checked_magnitude(matrix)?;
+    let found = in_pool(matrix, || tall::qr(matrix, scale.recip()))?;
     Ok(Qr { r: found.r * scale, ..found })
 }
 
 /// The `R` of [`qr`], for half the work.
-pub fn qr_triangle<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
-) -> Result<DMatrix<T>, Error> {
-    let (scaled, scale) = near_unit_size(tall(matrix.into())?)?;
-    Ok(decompose(kernels().qr_triangle, scaled)? * scale)
+pub fn qr_triangle<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
+    let matrix = matrix.into();
+    let matrix = not_wide(matrix.view())?;
+    let scale = checked_magnitude(matrix)?;
+    Ok(in_pool(matrix, || tall::qr_triangle(matrix, scale.recip()))? * scale)
 }
 
 /// The lower triangular `L` with `A = L L'`.
-pub fn cholesky<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<DMatrix<T>, Error> {
-    let matrix = square(matrix.into())?;
+pub fn cholesky<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
+    let matrix = matrix.into();
+    let matrix = square(matrix.view())?;
     check::data("the matrix", matrix)?;
-    (kernels().cholesky)(copy_scaled(matrix, T::one()))
+    (routines().cholesky)(scaled_copy(matrix, T::one()))
         .ok_or(Error::NotPositiveDefinite(matrix.nrows()))
 }
 
 /// The inverse of a lower triangular matrix. A zero on the diagonal is an error.
-pub fn invert_lower<'a, T: Real>(
-    lower: impl Into<DMatrixView<'a, T>>,
-) -> Result<DMatrix<T>, Error> {
-    let inverse = (kernels().invert_lower)(square(lower.into())?);
+pub fn invert_lower<'a, T: Real>(lower: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
+    let inverse = (routines().invert_lower)(square(lower.into().view())?);
     check::finite("the triangle's inverse", inverse.as_view())?;
     Ok(inverse)
 }
 
 /// The inverse of a symmetric positive definite matrix.
 pub fn invert_positive_definite<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
+    matrix: impl Into<Input<'a, T>>,
 ) -> Result<DMatrix<T>, Error> {
     Ok(gram(&invert_lower(&cholesky(matrix)?)?))
 }
 
-fn decompose<T: Real, Parts: Send>(
-    kernel: impl FnOnce(DMatrix<T>) -> Option<Parts> + Send,
-    matrix: DMatrix<T>,
-) -> Result<Parts, Error> {
-    let (rows, columns) = matrix.shape();
-    // A large one has many short parallel steps, which cost less to start from within the pool.
-    let parts = if columns < LARGE { kernel(matrix) } else { rayon::scope(|_| kernel(matrix)) };
-    parts.ok_or(Error::NoConvergence(rows, columns))
-}
-
-/// A copy whose squares neither overflow nor vanish, and the exact factor that restores it.
-pub(crate) fn near_unit_size<T: Real>(
+/// Runs a decomposition of `matrix`, within the pool if it is large enough to use threads.
+fn in_pool<T, Parts: Send>(
     matrix: DMatrixView<'_, T>,
-) -> Result<(DMatrix<T>, T), Error> {
-    check::data("the matrix", matrix)?;
-    let scale = magnitude(matrix);
-    Ok((copy_scaled(matrix, scale.recip()), scale))
+    decompose: impl FnOnce() -> Parts + Send,
+) -> Parts {
+    let work = Work::multiply_adds(matrix.len().saturating_mul(matrix.nrows().min(matrix.ncols())));
+    if work.is_worth_splitting() { threads::in_pool(decompose) } else { decompose() }
 }
 
-fn copy_scaled<T: Real>(matrix: DMatrixView<'_, T>, factor: T) -> DMatrix<T> {
-    let mut entries = memory::room_for(matrix.len()).unwrap_or_default();
-    for column in matrix.column_iter() {
-        entries.extend(column.as_slice().iter().map(|&entry| entry * factor));
-    }
-    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), entries)
+/// The exact divisor after which a matrix's squares neither overflow nor vanish.
+pub(crate) fn checked_magnitude<T: Real>(matrix: DMatrixView<'_, T>) -> Result<T, Error> {
+    check::data("the matrix", matrix)?;
+    Ok(magnitude(matrix))
 }
 
 fn square<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrixView<'_, T>, Error> {
@@ -160,7 +153,7 @@ fn square<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrixView<'_, T>, Err
     Ok(matrix)
 }
 
-fn tall<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrixView<'_, T>, Error> {
+fn not_wide<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrixView<'_, T>, Error> {
     let (rows, columns) = matrix.shape();
     check::parameter("the column count", columns as f64, "at most the rows", columns <= rows)?;
     Ok(matrix)

@@ -50,13 +50,13 @@ pub fn transposed<'a, T: Real>(matrix: impl Into<Operand<'a, T>>) -> Operand<'a,
 }
 
 /// Marks a matrix as holding zeros above its diagonal. If it is square, products skip them.
-pub fn lower_triangle<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Operand<'a, T> {
-    triangle(matrix.into(), Structure::Lower)
+pub fn lower_triangle<T: Real>(matrix: &DMatrix<T>) -> Operand<'_, T> {
+    triangle(matrix.as_view(), Structure::Lower)
 }
 
 /// The same for zeros below the diagonal.
-pub fn upper_triangle<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Operand<'a, T> {
-    triangle(matrix.into(), Structure::Upper)
+pub fn upper_triangle<T: Real>(matrix: &DMatrix<T>) -> Operand<'_, T> {
+    triangle(matrix.as_view(), Structure::Upper)
 }
 
 fn triangle<T: Real>(stored: DMatrixView<'_, T>, structure: Structure) -> Operand<'_, T> {

@@ -1,11 +1,11 @@
 //! The leading singular values alone, by subspace iteration.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use nalgebra::{DMatrix, DMatrixView};
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
-use crate::spectrum::upright;
+use crate::spectrum::{upright, with_guard};
 use crate::{Error, Spectrum, frobenius_norm, product, qr, svd, transposed, unit_columns};
 
 /// Passes over the matrix for one estimate of its norm.
@@ -17,16 +17,15 @@ impl<'a, T: Real> Spectrum<'a, T> {
     ///
     /// It iterates until the part of the matrix above the floor seems right to within `tolerance`
     /// times the largest value. It gives `None` once a complete decomposition would be cheaper.
-    pub fn above<'g>(
-        matrix: impl Into<DMatrixView<'a, T>>,
+    pub fn above(
+        matrix: DMatrixView<'a, T>,
         floor: T,
         tolerance: T,
-        guess: impl Into<DMatrixView<'g, T>>,
+        guess: &DMatrix<T>,
     ) -> Result<Option<Self>, Error> {
-        let (matrix, guess) = (matrix.into(), guess.into());
         let (length, order) = upright(matrix).shape();
         check::size("the length of a guessed vector", order, guess.nrows())?;
-        let (mut basis, mut width) = (guess.into_owned(), guess.ncols().max(with_guard(0)));
+        let (mut basis, mut width) = (guess.clone(), guess.ncols().max(with_guard(0)));
         let mut budget = complete_cost(length, order);
         // One pass is seldom enough, so there has to be room for two.
         while 2.0 * pass_cost(length, order, width) < budget {
@@ -82,11 +81,6 @@ fn pass_cost(length: usize, order: usize, width: usize) -> f64 {
     (4.0 * length * order + (8.0 * length + 30.0 * order) * width) * width + OVERHEAD
 }
 
-/// Vectors beyond the wanted ones speed the iteration up, and catch values that rise.
-pub(crate) fn with_guard(count: usize) -> usize {
-    count + 6 + count / 10
-}
-
 /// `width` orthonormal columns in general position. They are the same on every call.
 pub fn random_basis<T: Real>(length: usize, width: usize) -> Result<DMatrix<T>, Error> {
     widened(DMatrix::zeros(length, 0), width)
@@ -100,15 +94,14 @@ fn widened<T: Real>(basis: DMatrix<T>, width: usize) -> Result<DMatrix<T>, Error
 }
 
 fn fill_with_noise<T: Real>(entries: &mut [T], seed: usize) {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed as u64);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed as u64);
     entries.fill_with(|| T::of(rng.random_range(-1.0..1.0)));
 }
 
 /// The largest singular value, from below, to within a few percent.
-pub fn estimate_spectral_norm<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
-) -> Result<T, Error> {
+pub fn estimate_spectral_norm<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<T, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     check::not_empty("the matrix", matrix)?;
     let (mut right, mut norm) = (DMatrix::zeros(matrix.ncols(), 1), T::zero());
     fill_with_noise(right.as_mut_slice(), 0);

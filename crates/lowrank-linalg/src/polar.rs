@@ -1,4 +1,4 @@
-use lowrank_core::Real;
+use lowrank_core::{Input, Real};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::slices::is_moderate;
@@ -12,8 +12,9 @@ const WEAK: f64 = 100.0;
 
 /// The polar factor `U V'`: the nearest matrix whose columns (rows, if it is wide) are
 /// orthonormal. Where the input has dependent columns, it is one of several that are as near.
-pub fn polar<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<DMatrix<T>, Error> {
+pub fn polar<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     let spectrum = ShortGram::new(matrix)?.estimate()?;
     let (strongest, weakest) = (spectrum.values[0], spectrum.values.min());
     if weakest <= strongest * T::EPSILON.cbrt() || !is_moderate(weakest * weakest * strongest) {

@@ -1,9 +1,9 @@
 //! Matrix products. NaN and infinity pass through them as they do through `*`.
 
-use lowrank_core::{Real, check};
-use nalgebra::{DMatrix, DMatrixViewMut};
+use lowrank_core::{Output, Real, check};
+use nalgebra::DMatrix;
 
-use crate::backend::{Write, kernels};
+use crate::backend::{Write, routines};
 use crate::{Error, Operand, zeros};
 
 /// `A B`.
@@ -19,7 +19,7 @@ pub fn product<'a, 'b, T: Real>(
 
 /// `out = A B`.
 pub fn product_into<'o, 'a, 'b, T: Real>(
-    out: impl Into<DMatrixViewMut<'o, T>>,
+    out: impl Into<Output<'o, T>>,
     a: impl Into<Operand<'a, T>>,
     b: impl Into<Operand<'b, T>>,
 ) -> Result<(), Error> {
@@ -28,7 +28,7 @@ pub fn product_into<'o, 'a, 'b, T: Real>(
 
 /// `out += scale A B`.
 pub fn add_product<'o, 'a, 'b, T: Real>(
-    out: impl Into<DMatrixViewMut<'o, T>>,
+    out: impl Into<Output<'o, T>>,
     scale: T,
     a: impl Into<Operand<'a, T>>,
     b: impl Into<Operand<'b, T>>,
@@ -38,19 +38,20 @@ pub fn add_product<'o, 'a, 'b, T: Real>(
 
 /// `A' A`, exactly symmetric, for half the work of a product. For `A A'`, pass `transposed(a)`.
 pub fn gram<'a, T: Real>(a: impl Into<Operand<'a, T>>) -> DMatrix<T> {
-    (kernels().gram)(a.into())
+    (routines().gram)(a.into())
 }
 
 fn multiply<T: Real>(
-    out: DMatrixViewMut<'_, T>,
+    out: Output<'_, T>,
     write: Write,
     scale: T,
     a: Operand<'_, T>,
     b: Operand<'_, T>,
 ) -> Result<(), Error> {
     check::size("the right factor's row count", a.shape().1, b.shape().0)?;
-    check::size("the product's row count", a.shape().0, out.nrows())?;
-    check::size("the product's column count", b.shape().1, out.ncols())?;
-    (kernels().multiply)(out, write, scale, a, b);
-    Ok(())
+    out.write(|out| {
+        check::shape("the product", (a.shape().0, b.shape().1), out.shape())?;
+        (routines().multiply)(out, write, scale, a, b);
+        Ok(())
+    })
 }

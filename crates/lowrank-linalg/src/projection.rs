@@ -1,5 +1,5 @@
-use lowrank_core::{Real, check};
-use nalgebra::{DMatrix, DMatrixView, DVector};
+use lowrank_core::{Input, Real, check};
+use nalgebra::{DMatrix, DVector};
 
 use crate::{Error, centred, product, transposed};
 
@@ -20,11 +20,9 @@ impl<T: Real> Projection<T> {
     }
 
     /// The features of each sample.
-    pub fn transform<'a>(
-        &self,
-        samples: impl Into<DMatrixView<'a, T>>,
-    ) -> Result<DMatrix<T>, Error> {
+    pub fn transform<'a>(&self, samples: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::finite("the samples", samples)?;
         product(transposed(&self.basis), &centred(samples, &self.mean)?)
     }

@@ -1,21 +1,17 @@
 //! Means and second moments of samples, without a centred copy.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, Work, check, threads};
 use nalgebra::{DMatrix, DMatrixView, DVector};
-use rayon::prelude::*;
 
-use crate::{Error, column_of, gram, transposed, vectorised};
+use crate::{Error, column_of, converted, gram, transposed, vectorised};
 
 /// Samples that are centred at a time: few enough to stay in the cache.
 const BLOCK: usize = 768;
-/// Entries that one thread averages.
-const TASK: usize = 1 << 19;
 
 /// The mean of the columns. A constant row has exactly its value as its mean.
-pub fn column_mean<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
-) -> Result<DVector<T>, Error> {
+pub fn column_mean<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<DVector<T>, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     check::not_empty("the matrix", matrix)?;
     // Summing departures from the first column loses no digits to a large offset.
     let first = column_of(matrix, 0);
@@ -25,8 +21,8 @@ pub fn column_mean<'a, T: Real>(
 
 fn departures<T: Real>(matrix: DMatrixView<'_, T>, origin: &[T]) -> DVector<f64> {
     let half = matrix.ncols() / 2;
-    if matrix.len() > TASK && half >= 16 {
-        let (left, right) = rayon::join(
+    if Work::entries(matrix.len()).is_worth_splitting() && half >= 256 {
+        let (left, right) = threads::join(
             || departures(matrix.columns_range(..half), origin),
             || departures(matrix.columns_range(half..), origin),
         );
@@ -55,12 +51,13 @@ pub fn scatter<T: Real>(
 ) -> Result<DMatrix<T>, Error> {
     check::count("the number of views", views.len())?;
     check::size("the number of means", views.len(), means.len())?;
-    let (samples, order) = (views[0].ncols(), means.iter().map(DVector::len).sum());
+    let (samples, order): (usize, usize) = (views[0].ncols(), means.iter().map(DVector::len).sum());
     for (&view, mean) in views.iter().zip(means) {
         check::not_empty("a view", view)?;
         check::shape("a view", (mean.len(), samples), view.shape())?;
     }
-    let share = samples.div_ceil(rayon::current_num_threads()).max(BLOCK);
+    let work = Work::multiply_adds(samples.saturating_mul(order).saturating_mul(order + 64) / 2);
+    let share = samples.div_ceil(work.threads()).max(BLOCK);
     let scatter_from = |first: usize| {
         let (end, mut block) = (samples.min(first + share), Vec::new());
         let scatters = (first..end).step_by(BLOCK).map(|start| {
@@ -73,8 +70,9 @@ pub fn scatter<T: Real>(
             }
             gram(transposed(DMatrixView::from_slice(&block, order, block.len() / order)))
         });
-        scatters.sum::<DMatrix<T>>()
+        // In double precision, so that the rounding error does not grow with the samples.
+        scatters.map(|scatter| converted(&scatter)).sum::<DMatrix<f64>>()
     };
-    let sums: Vec<_> = (0..samples).into_par_iter().step_by(share).map(scatter_from).collect();
-    Ok(sums.into_iter().sum())
+    let sums = threads::map((0..samples).step_by(share), scatter_from);
+    Ok(converted(&sums.into_iter().sum::<DMatrix<f64>>()))
 }

@@ -1,13 +1,12 @@
 //! Loops over entries, written so that the compiler vectorises them.
 
-use lowrank_core::Real;
+use lowrank_core::{Input, Real, Work, threads};
 use nalgebra::DMatrixView;
-use rayon::prelude::*;
 
 /// Independent partial results, which let a reduction fill the vector registers.
 const LANES: usize = 16;
-/// A pass over fewer entries takes less time than waking a thread.
-const TASK: usize = 1 << 18;
+/// A longer sum is cut into pieces that are joined in `f64`, to bound its rounding error.
+const PIECE: usize = 4096;
 
 /// Runs `work` compiled for the best instruction set that this processor has. Only code that is
 /// inlined into the closure gains, so mark it `#[inline(always)]`.
@@ -60,9 +59,28 @@ fn join_lanes<T: Real>(lanes: [T; LANES], join: impl Fn(T, T) -> T) -> T {
     join(join(four[0], four[2]), join(four[1], four[3]))
 }
 
-/// The inner product, over the length of the shorter slice.
+/// The sum of `term` over the entries. Its rounding error does not grow with their number.
+#[inline(always)]
+pub fn sum_of<T: Real>(entries: &[T], term: impl Fn(T) -> T) -> T {
+    let mut sum = 0.0;
+    for piece in entries.chunks(PIECE) {
+        sum += fold_lanes(piece, T::zero(), &term, |a, b| a + b).as_f64();
+    }
+    T::of(sum)
+}
+
+/// The inner product, over the entries of the shorter slice.
 #[inline(always)]
 pub fn dot<T: Real>(a: &[T], b: &[T]) -> T {
+    let mut sum = 0.0;
+    for (a, b) in a.chunks(PIECE).zip(b.chunks(PIECE)) {
+        sum += short_dot(a, b).as_f64();
+    }
+    T::of(sum)
+}
+
+#[inline(always)]
+fn short_dot<T: Real>(a: &[T], b: &[T]) -> T {
     let length = a.len().min(b.len());
     let (a_blocks, a_rest) = a[..length].as_chunks::<LANES>();
     let (b_blocks, b_rest) = b[..length].as_chunks::<LANES>();
@@ -85,20 +103,20 @@ pub fn add_scaled<T: Real>(out: &mut [T], scale: T, x: &[T]) {
 
 /// The l1 norm.
 #[inline(always)]
-pub fn sum_of_sizes<T: Real>(entries: &[T]) -> T {
-    fold_lanes(entries, T::zero(), |x: T| x.abs(), |a, b| a + b)
+pub fn l1_norm<T: Real>(entries: &[T]) -> T {
+    sum_of(entries, |x: T| x.abs())
 }
 
-/// The largest absolute value. NaN is ignored.
+/// The l-infinity norm: the largest absolute value. NaN is ignored.
 #[inline(always)]
-pub fn largest_size<T: Real>(entries: &[T]) -> T {
+pub fn linf_norm<T: Real>(entries: &[T]) -> T {
     fold_lanes(entries, T::zero(), |x: T| x.abs(), larger)
 }
 
-/// The Euclidean length, even where the squares overflow or vanish.
+/// The Euclidean norm, even where the squares overflow or vanish.
 #[inline(always)]
-pub fn length<T: Real>(entries: &[T]) -> T {
-    let squares = fold_lanes(entries, T::zero(), |x| x * x, |a, b| a + b);
+pub fn l2_norm<T: Real>(entries: &[T]) -> T {
+    let squares = sum_of(entries, |x| x * x);
     if is_moderate(squares) {
         return squares.sqrt();
     }
@@ -106,14 +124,17 @@ pub fn length<T: Real>(entries: &[T]) -> T {
 }
 
 /// The largest absolute value in a matrix. NaN is ignored.
-pub fn largest_entry<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> T {
-    columns_of(matrix.into()).map(largest_size).fold(T::zero(), larger)
+pub fn largest_entry<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> T {
+    columns_of(matrix.into().view()).map(linf_norm).fold(T::zero(), larger)
 }
 
 /// The square root of the sum of squares, even where those overflow or vanish.
-pub fn frobenius_norm<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> T {
-    let matrix = matrix.into();
-    let squares: T = columns_of(matrix).map(|column| dot(column, column)).sum();
+pub fn frobenius_norm<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> T {
+    frobenius_norm_of(matrix.into().view())
+}
+
+fn frobenius_norm_of<T: Real>(matrix: DMatrixView<'_, T>) -> T {
+    let squares = T::of(columns_of(matrix).map(|column| dot(column, column).as_f64()).sum());
     if is_moderate(squares) {
         return squares.sqrt();
     }
@@ -121,25 +142,28 @@ pub fn frobenius_norm<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> T {
         return squares;
     }
     let scale = magnitude(matrix);
-    columns_of(matrix).flatten().map(|&entry| (entry / scale).powi(2)).sum::<T>().sqrt() * scale
+    let squares = columns_of(matrix).flatten().map(|&entry| (entry / scale).as_f64().powi(2));
+    T::of(squares.sum::<f64>().sqrt()) * scale
 }
 
-/// The length of each row, even where the squares overflow or vanish.
-pub fn row_lengths<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Vec<T> {
+/// The Euclidean norm of each row, even where the squares overflow or vanish.
+pub fn row_norms<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Vec<T> {
     let matrix = matrix.into();
-    let length = |(row, squares): (usize, T)| {
+    let matrix = matrix.view();
+    let norm = |(row, squares): (usize, T)| {
         if is_moderate(squares) { squares.sqrt() } else { frobenius_norm(matrix.rows(row, 1)) }
     };
-    row_squares(matrix).into_iter().enumerate().map(length).collect()
+    row_squares(matrix).into_iter().enumerate().map(norm).collect()
 }
 
 fn row_squares<T: Real>(matrix: DMatrixView<'_, T>) -> Vec<T> {
     let half = matrix.ncols() / 2;
-    if matrix.len() > TASK && half >= LANES {
-        let (mut sums, others) = rayon::join(
-            || row_squares(matrix.columns_range(..half)),
-            || row_squares(matrix.columns_range(half..)),
-        );
+    let is_large = Work::entries(matrix.len()).is_worth_splitting() && half >= 2 * LANES;
+    if is_large || matrix.ncols() > PIECE / LANES {
+        let left = || row_squares(matrix.columns_range(..half));
+        let right = || row_squares(matrix.columns_range(half..));
+        let (mut sums, others) =
+            if is_large { threads::join(left, right) } else { (left(), right()) };
         add_scaled(&mut sums, T::one(), &others);
         return sums;
     }
@@ -158,7 +182,7 @@ pub(crate) fn is_moderate<T: Real>(squares: T) -> bool {
 }
 
 /// A power of two near the largest entry. Dividing by it is exact.
-pub(crate) fn magnitude<T: Real>(matrix: DMatrixView<'_, T>) -> T {
+pub fn magnitude<T: Real>(matrix: DMatrixView<'_, T>) -> T {
     let largest = largest_entry(matrix).clamp(T::MIN_POSITIVE, T::MIN_POSITIVE.recip());
     T::of(largest.as_f64().log2().floor().exp2())
 }
@@ -182,13 +206,17 @@ pub fn column_of<T>(matrix: DMatrixView<'_, T>, index: usize) -> &[T] {
 
 /// `A'x`: each column's inner product with `vector`.
 pub fn dot_columns<T: Real>(matrix: DMatrixView<'_, T>, vector: &[T]) -> Vec<T> {
-    let columns =
-        (0..matrix.ncols()).into_par_iter().with_min_len(TASK / 4 / vector.len().max(1) + 1);
-    let of_column = |at| {
+    let mut products = vec![T::zero(); matrix.ncols()];
+    let share = matrix.ncols().div_ceil(Work::entries(matrix.len()).threads()).max(1);
+    threads::map(products.chunks_mut(share).zip((0..).step_by(share)), |(own, first)| {
         vectorised(
             #[inline(always)]
-            || dot(column_of(matrix, at), vector),
-        )
-    };
-    columns.map(of_column).collect()
+            || {
+                for (product, at) in own.iter_mut().zip(first..) {
+                    *product = dot(column_of(matrix, at), vector);
+                }
+            },
+        );
+    });
+    products
 }

@@ -1,9 +1,9 @@
 //! Work in the span of a matrix's samples, so that no square of the long side is formed.
 
-use lowrank_core::{Real, check};
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_core::{Input, Real, check};
+use nalgebra::DMatrix;
 
-use crate::backend::kernels;
+use crate::backend::routines;
 use crate::{
     Error, Svd, add_product, cholesky, frobenius_norm, join_columns, largest_entry, product,
     scale_columns, transposed,
@@ -20,12 +20,12 @@ impl<T: Real> Svd<T> {
 pub fn solve_shifted<'b, T: Real>(
     mut matrix: DMatrix<T>,
     shift: T,
-    right_side: impl Into<DMatrixView<'b, T>>,
+    right_side: impl Into<Input<'b, T>>,
 ) -> Result<DMatrix<T>, Error> {
     (0..matrix.nrows().min(matrix.ncols())).for_each(|at| matrix[(at, at)] += shift);
-    let (lower, mut solved) = (cholesky(&matrix)?, join_columns(&[right_side.into()])?);
+    let (lower, mut solved) = (cholesky(&matrix)?, join_columns(&[right_side.into().view()])?);
     check::size("the right side's row count", lower.nrows(), solved.nrows())?;
-    (kernels().solve_cholesky)(lower.as_view(), &mut solved);
+    (routines().solve_cholesky)(lower.as_view(), &mut solved);
     Ok(solved)
 }
 

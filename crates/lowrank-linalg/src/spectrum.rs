@@ -3,15 +3,14 @@
 //! That is several times cheaper than an SVD, but it squares the condition number: a value `s`
 //! is off by about `eps s1^2 / s`. Where that is too much, the work falls back on QR and the SVD.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, DVector};
 
-use crate::decompose::near_unit_size;
-use crate::partial::with_guard;
+use crate::decompose::checked_magnitude;
 use crate::slices::is_moderate;
 use crate::{
     Error, Operand, Svd, cholesky, converted, eigh_leading, gram, product, product_into,
-    qr_triangle, scale_columns, svd, transposed,
+    qr_triangle, scale_columns, scaled_copy, svd, transposed,
 };
 
 /// From this rank on, a product takes longer than converting its factors.
@@ -28,15 +27,15 @@ pub struct ShortGram<'a, T: Real> {
 
 impl<'a, T: Real> ShortGram<'a, T> {
     /// Forms the Gram matrix. Refuses an empty matrix, NaN and infinity.
-    pub fn new(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Self, Error> {
-        let matrix = matrix.into();
+    pub fn new(matrix: DMatrixView<'a, T>) -> Result<Self, Error> {
         check::not_empty("the matrix", matrix)?;
         let plain = gram(upright(matrix));
         // A bad entry reaches the trace, so the usual case needs no pass of its own.
         if is_moderate(plain.trace()) {
             return Ok(Self { matrix, gram: plain, scale: T::one() });
         }
-        let (scaled, scale) = near_unit_size(matrix)?;
+        let scale = checked_magnitude(matrix)?;
+        let scaled = scaled_copy(matrix, scale.recip());
         Ok(Self { matrix, gram: gram(upright(scaled.as_view())), scale })
     }
 
@@ -95,8 +94,7 @@ pub struct Spectrum<'a, T: Real> {
 
 impl<'a, T: Real> Spectrum<'a, T> {
     /// The spectrum to working precision, by QR and the SVD of its triangle.
-    pub fn exact(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Self, Error> {
-        let matrix = matrix.into();
+    pub fn exact(matrix: DMatrixView<'a, T>) -> Result<Self, Error> {
         check::data("the matrix", matrix)?;
         let triangle =
             if is_tall(matrix) { qr_triangle(matrix) } else { qr_triangle(&matrix.transpose()) };
@@ -120,11 +118,7 @@ impl<'a, T: Real> Spectrum<'a, T> {
 
     /// Writes the matrix that has the same singular vectors, these leading singular `values`, and
     /// zeros for the rest. No value may exceed the one that it replaces.
-    pub fn shrink_into<'o>(
-        &self,
-        values: &[T],
-        out: impl Into<DMatrixViewMut<'o, T>>,
-    ) -> Result<(), Error> {
+    pub fn shrink_into(&self, values: &[T], out: DMatrixViewMut<'_, T>) -> Result<(), Error> {
         // A V diag(new / old) V' is H H' applied to A, with H = V sqrt(diag(new / old)).
         let ratios = values
             .iter()
@@ -132,7 +126,7 @@ impl<'a, T: Real> Spectrum<'a, T> {
             .map(|(&new, &old)| if old > T::zero() { (new / old).sqrt() } else { T::zero() });
         let half = scale_columns(self.leading_vectors(values.len()), ratios);
         if 2 * half.ncols() > half.nrows() {
-            return apply_on_short_side(self.matrix, &gram(transposed(&half)), out.into());
+            return apply_on_short_side(self.matrix, &gram(transposed(&half)), out);
         }
         let long = product(upright(self.matrix), &half)?;
         let (left, right) = if is_tall(self.matrix) { (&long, &half) } else { (&half, &long) };
@@ -141,13 +135,13 @@ impl<'a, T: Real> Spectrum<'a, T> {
 
     /// Like [`shrink_into`](Self::shrink_into), but it may err by `tolerance` times the matrix's
     /// norm. Where that leaves room, a long product runs in single precision, at twice the rate.
-    pub fn shrink_roughly_into<'o>(
+    pub fn shrink_roughly_into(
         &self,
         values: &[T],
         tolerance: T,
-        out: impl Into<DMatrixViewMut<'o, T>>,
+        mut out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        let (mut out, single) = (out.into(), T::of(f32::EPSILON.into()));
+        let single = T::of(f32::EPSILON.into());
         let is_in_range = is_moderate(self.values[0].as_f64().powi(2) as f32);
         let has_room = T::EPSILON < single && single + single < tolerance;
         if !(has_room
@@ -163,7 +157,7 @@ impl<'a, T: Real> Spectrum<'a, T> {
         let (own, vectors) = (self.values.map(narrow), converted(&self.vectors));
         let values: Vec<f32> = values.iter().copied().map(narrow).collect();
         Spectrum { matrix: matrix.as_view(), values: own, vectors }
-            .shrink_into(&values, &mut rough)?;
+            .shrink_into(&values, rough.as_view_mut())?;
         for (mut out, rough) in out.column_iter_mut().zip(rough.column_iter()) {
             let pairs = out.as_mut_slice().iter_mut().zip(rough.as_slice());
             pairs.for_each(|(out, &rough)| *out = T::of(rough.into()));
@@ -190,10 +184,11 @@ impl<'a, T: Real> Spectrum<'a, T> {
 /// The leading `rank` terms of the SVD, or fewer where the numerical rank is lower. The vectors
 /// are orthonormal to at least half the working digits. No square of the long side is formed.
 pub fn leading_svd<'a, T: Real>(
-    matrix: impl Into<DMatrixView<'a, T>>,
+    matrix: impl Into<Input<'a, T>>,
     rank: usize,
 ) -> Result<Svd<T>, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     let estimate = ShortGram::new(matrix)?.estimate_leading(|_| rank.max(1))?;
     let reliable = estimate.values[0] * T::EPSILON.sqrt().sqrt();
     if estimate.values.iter().take(rank).all(|&value| value > reliable) {
@@ -202,11 +197,19 @@ pub fn leading_svd<'a, T: Real>(
     Ok(numerical_svd(matrix)?.truncated(rank))
 }
 
+/// Given all of a matrix's singular values, largest first, the level up to which they are only
+/// rounding error. It does not grow with the long side.
+pub fn rounding_level<T: Real>(values: &[T]) -> T {
+    let factor = T::EPSILON * T::of(16.0 + 4.0 * (values.len() as f64).sqrt());
+    values.first().map_or(T::zero(), |&largest| largest * factor)
+}
+
 /// The SVD without the terms that are only rounding.
-pub fn numerical_svd<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Result<Svd<T>, Error> {
+pub fn numerical_svd<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<Svd<T>, Error> {
     let matrix = matrix.into();
+    let matrix = matrix.view();
     let exact = svd(matrix)?;
-    let noise = exact.values[0] * T::EPSILON * T::of(matrix.nrows().max(matrix.ncols()) as f64);
+    let noise = rounding_level(exact.values.as_slice());
     let numerical_rank = exact.values.iter().take_while(|&&value| value > noise).count();
     Ok(exact.truncated(numerical_rank))
 }
@@ -214,10 +217,11 @@ pub fn numerical_svd<'a, T: Real>(matrix: impl Into<DMatrixView<'a, T>>) -> Resu
 impl<T: Real> Svd<T> {
     /// The SVD of a matrix whose short side lies in the span of an orthonormal `basis`.
     pub fn within<'a, 'b>(
-        matrix: impl Into<DMatrixView<'a, T>>,
-        basis: impl Into<DMatrixView<'b, T>>,
+        matrix: impl Into<Input<'a, T>>,
+        basis: impl Into<Input<'b, T>>,
     ) -> Result<Self, Error> {
         let (matrix, basis) = (matrix.into(), basis.into());
+        let (matrix, basis) = (matrix.view(), basis.view());
         let left = product(upright(matrix), basis)?;
         let found = if left.is_empty() {
             Self { left, values: DVector::zeros(0), right: basis.into_owned() }
@@ -227,6 +231,11 @@ impl<T: Real> Svd<T> {
         };
         Ok(if is_tall(matrix) { found } else { found.transposed() })
     }
+}
+
+/// Vectors beyond the wanted ones speed the iteration up, and catch values that rise.
+pub(crate) fn with_guard(count: usize) -> usize {
+    count + 6 + count / 10
 }
 
 fn is_tall<T: Real>(matrix: DMatrixView<'_, T>) -> bool {

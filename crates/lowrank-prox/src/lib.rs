@@ -2,7 +2,6 @@
 
 mod combine;
 mod entrywise;
-mod error;
 mod groups;
 mod passes;
 mod prox;
@@ -12,12 +11,8 @@ mod vector;
 
 pub use combine::{Conjugate, Scaled, SeparableSum, Translated};
 pub use entrywise::{Bounds, ElasticNet, Entrywise, Huber, L0Norm, L1Norm, Mcp, Scad, WeightedL1};
-pub use error::Error;
 pub use groups::{GroupNorm, Groups, SparseGroupNorm};
-pub use lowrank_core::{
-    InputError, Observer, Progress, Real, Report, Run, Stop, Stopping, Unfinished, unobserved,
-};
-pub use nalgebra;
+pub use lowrank_core::contract::*;
 pub use prox::{Dual, Prox};
 pub use solvers::{Admm, Fista, LeastSquares, Smooth, Solution};
 pub use spectral::{

@@ -1,7 +1,7 @@
 //! Passes over a matrix that are threaded where it is large, vectorised, and check its entries.
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{length, vectorised};
+use lowrank_linalg::{l2_norm, vectorised};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::Error;
@@ -25,7 +25,7 @@ pub(crate) fn map_columns<T: Real>(
 }
 
 /// Multiplies each column by `factor(its length)`.
-pub(crate) fn scale_by_length<T: Real>(
+pub(crate) fn scale_by_norm<T: Real>(
     matrix: DMatrixView<'_, T>,
     out: DMatrixViewMut<'_, T>,
     factor: impl Fn(T) -> T + Sync,
@@ -35,7 +35,7 @@ pub(crate) fn scale_by_length<T: Real>(
         out,
         #[inline(always)]
         |_, column, out| {
-            let factor = factor(length(column));
+            let factor = factor(l2_norm(column));
             out.iter_mut().zip(column).for_each(|(out, &x)| *out = x * factor);
         },
     )

@@ -1,4 +1,4 @@
-use lowrank_core::{InputError, Real, check};
+use lowrank_core::{Input, InputError, Output, Real, check};
 use lowrank_linalg::zeros;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
@@ -31,11 +31,12 @@ pub trait Prox<T: Real>: Sync {
 
     /// `f(M)`. A constraint has the value 0 where it holds to half the working digits, and
     /// infinity elsewhere.
-    fn value<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>) -> Result<T, Error>
+    fn value<'a>(&self, matrix: impl Into<Input<'a, T>>) -> Result<T, Error>
     where
         Self: Sized,
     {
         let matrix = matrix.into();
+        let matrix = matrix.view();
         check::data("the matrix", matrix)?;
         self.evaluate(matrix)
     }
@@ -43,24 +44,27 @@ pub trait Prox<T: Real>: Sync {
     /// Writes the operator's answer into `out`, which has the shape of `M`.
     fn prox_into<'a, 'o>(
         &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
+        matrix: impl Into<Input<'a, T>>,
         step: T,
-        out: impl Into<DMatrixViewMut<'o, T>>,
+        out: impl Into<Output<'o, T>>,
     ) -> Result<(), Error>
     where
         Self: Sized,
     {
-        let (matrix, out) = (matrix.into(), out.into());
-        check_call(matrix, step, &out)?;
-        self.apply(matrix, step, out)
+        let matrix = matrix.into();
+        out.into().write(|out| {
+            check_call(matrix.view(), step, &out)?;
+            self.apply(matrix.view(), step, out)
+        })
     }
 
     /// The operator's answer, in a new matrix.
-    fn prox<'a>(&self, matrix: impl Into<DMatrixView<'a, T>>, step: T) -> Result<DMatrix<T>, Error>
+    fn prox<'a>(&self, matrix: impl Into<Input<'a, T>>, step: T) -> Result<DMatrix<T>, Error>
     where
         Self: Sized,
     {
         let matrix = matrix.into();
+        let matrix = matrix.view();
         let mut out = zeros(matrix.nrows(), matrix.ncols());
         self.prox_into(matrix, step, &mut out)?;
         Ok(out)

@@ -34,7 +34,7 @@ pub(crate) fn best<S: Copy>(
         let test = evenly(&test, PROBES);
         // Part of a set can be too small or too uniform for a method that suits the whole.
         let features = match features(&train) {
-            Err(Error::Subspace(_) | Error::LowRank { .. }) => continue,
+            Err(Error::Numerical(error)) if error.is_degenerate_data() => continue,
             other => other?,
         };
         for (all, right) in features.iter().zip(right.chunks_exact_mut(dims.len())) {

@@ -6,15 +6,7 @@ use lowrank_core::{InputError, Unfinished};
 #[allow(missing_docs, reason = "the messages explain the variants")]
 pub enum Error {
     #[error(transparent)]
-    Input(#[from] InputError),
-    #[error("view {view}: {cause}")]
-    View { view: usize, cause: InputError },
-    #[error("view {view}: every sample is all zeros")]
-    BlankView { view: usize },
-    #[error(
-        "too few distinct samples: the {samples} given have rank {rank}, and {needed} is needed"
-    )]
-    LowRank { rank: usize, samples: usize, needed: usize },
+    Numerical(#[from] lowrank_core::Error),
     #[error("there is no method {name:?}: choose from {known}")]
     UnknownMethod { name: String, known: String },
     #[error("{method} needs {need}")]
@@ -24,8 +16,6 @@ pub enum Error {
         name => format!(", not {name:?}"),
     })]
     UnknownView { name: String, known: String },
-    #[error(transparent)]
-    Coupled(#[from] coupled_dict::Error),
     #[error("has no class {0:?}")]
     UnknownClass(String),
     #[error("cannot lose {0:?}: a model needs at least 2 classes")]
@@ -39,23 +29,19 @@ pub enum Error {
     #[error("the probe {probe} is of the class {class:?}, which has no image in the gallery")]
     NotInGallery { probe: String, class: String },
     #[error(transparent)]
-    Unfinished(#[from] Unfinished),
-    #[error(transparent)]
-    Kernel(#[from] lowrank_linalg::Error),
-    #[error(transparent)]
-    Prox(#[from] lowrank_prox::Error),
-    #[error(transparent)]
-    Dictionary(#[from] dict_learn::Error),
-    #[error(transparent)]
-    Rpca(#[from] rpca::Error),
-    #[error(transparent)]
-    Cca(#[from] cca::Error),
-    #[error(transparent)]
-    Subspace(#[from] subspace::Error),
-    #[error(transparent)]
-    Eval(#[from] eval::Error),
-    #[error(transparent)]
     File(#[from] faceio::Error),
+}
+
+impl From<InputError> for Error {
+    fn from(error: InputError) -> Self {
+        Self::Numerical(error.into())
+    }
+}
+
+impl From<Unfinished> for Error {
+    fn from(error: Unfinished) -> Self {
+        Self::Numerical(error.into())
+    }
 }
 
 impl Error {

@@ -26,7 +26,7 @@ mod trial;
 
 pub use cslrjsr::{Cslrjsr, CslrjsrModel};
 pub use error::Error;
-pub use lowrank_core::{Penalty, Progress, Report, Run, Stop, Stopping, unobserved};
+pub use lowrank_core::{Progress, Report, RhoSchedule, Run, Stop, Stopping, unobserved};
 pub use method::{Context, Learned, Method, Needs};
 pub use recogniser::{Match, Matcher, ModelFault, Recogniser, Stage};
 pub use smbr::{JointCodes, Smbr};

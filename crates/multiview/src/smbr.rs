@@ -5,7 +5,7 @@ use lowrank_linalg::{gram, largest_entry, product, solve_shifted, transposed};
 use lowrank_prox::{GroupNorm, Groups, L1Norm, Prox};
 use nalgebra::{DMatrix, DMatrixView};
 
-use crate::Error;
+use lowrank_core::Error;
 
 type Matrix = DMatrix<f64>;
 

@@ -1,9 +1,11 @@
-use lowrank_core::{Iteration, Observer, Penalty, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{
+    Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved,
+};
 use lowrank_linalg::{
     Svd, accumulate, bound_largest_entry, leading_svd, product, scale_rows, signed_sum,
 };
 use lowrank_prox::{GroupNorm, Groups, NuclearTracker, Prox};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::Error;
 
@@ -21,7 +23,7 @@ pub struct Lrr {
     /// The weight of the errors. The default suits samples of unit length.
     pub weight: f64,
     /// How the penalty on the constraints rises.
-    pub penalty: Penalty,
+    pub penalty: RhoSchedule,
     /// When to stop. The tolerance applies to each entry of `X - X Z - E` and of `Z - J`.
     pub stopping: Stopping,
 }
@@ -30,7 +32,7 @@ impl Default for Lrr {
     fn default() -> Self {
         Self {
             weight: 0.1,
-            penalty: Penalty { first: 1e-6, growth: 1.1, most: 1e10 },
+            penalty: RhoSchedule { first: 1e-6, growth: 1.1, most: 1e10 },
             stopping: Stopping { tolerance: 1e-8, max_rounds: 1000 },
         }
     }
@@ -65,7 +67,7 @@ impl<T: Real> Representation<T> {
     }
 
     /// The length of each sample's error. Outliers have long ones.
-    pub fn error_lengths(&self) -> Vec<T> {
+    pub fn error_norms(&self) -> Vec<T> {
         self.errors.column_iter().map(|error| error.norm()).collect()
     }
 }
@@ -74,7 +76,7 @@ impl Lrr {
     /// Fits samples that are columns. Running out of rounds is an error.
     pub fn fit<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
     ) -> Result<Representation<T>, Error> {
         Ok(self.run(samples, unobserved)?.converged()?)
     }
@@ -82,7 +84,7 @@ impl Lrr {
     /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel.
     pub fn run<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         observer: impl Observer,
     ) -> Result<Run<Representation<T>>, Error> {
         self.run_with(samples, observer, |state, _, right_side| {
@@ -97,11 +99,12 @@ impl Lrr {
     /// LRR that is `(S^2 + I)^-1 C`. The state starts at `Z = Q Q'`.
     pub fn run_with<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         observer: impl Observer,
         solve: impl FnMut(&Representation<T>, f64, DMatrix<T>) -> Result<DMatrix<T>, Error> + Send,
     ) -> Result<Run<Representation<T>>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         let _span = tracing::info_span!("lrr", shape = ?samples.shape()).entered();
         check::data("the samples", samples)?;
         self.penalty.check()?;

@@ -1,6 +1,6 @@
-use lowrank_core::{Real, Report, Run, check, unobserved};
+use lowrank_core::{Input, Real, Report, Run, check, unobserved};
 use lowrank_linalg::Svd;
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::Error;
 use crate::pursuit::{Pursuit, Schedule};
@@ -60,17 +60,17 @@ impl<T: Real> Decomposition<T> {
 
     /// Splits new columns, each by itself, as if it had been one more column of the fitted
     /// matrix. Its low-rank part lies in the span of the fitted one.
-    pub fn split<'a>(&self, samples: impl Into<DMatrixView<'a, T>>) -> Result<Parts<T>, Error> {
-        self.split_data(&Data::new(samples.into(), None)?)
+    pub fn split<'a>(&self, samples: impl Into<Input<'a, T>>) -> Result<Parts<T>, Error> {
+        self.split_data(&Data::new(samples.into().view(), None)?)
     }
 
     /// The same for columns of which only the `observed` entries are known.
     pub fn split_masked<'a, 'm>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
-        observed: impl Into<DMatrixView<'m, bool>>,
+        samples: impl Into<Input<'a, T>>,
+        observed: impl Into<Input<'m, bool>>,
     ) -> Result<Parts<T>, Error> {
-        self.split_data(&Data::new(samples.into(), Some(observed.into()))?)
+        self.split_data(&Data::new(samples.into().view(), Some(observed.into().view()))?)
     }
 
     fn split_data(&self, data: &Data<'_, T>) -> Result<Parts<T>, Error> {

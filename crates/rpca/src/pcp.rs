@@ -1,4 +1,4 @@
-use lowrank_core::{Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{Input, Observer, Real, Run, Stopping, check, unobserved};
 use lowrank_linalg::{estimate_spectral_norm, frobenius_norm, largest_entry};
 use lowrank_prox::NuclearTracker;
 use nalgebra::DMatrixView;
@@ -80,7 +80,7 @@ impl Pcp {
     /// Splits `matrix`. Running out of rounds is an error.
     pub fn fit<'a, T: Real>(
         &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
+        matrix: impl Into<Input<'a, T>>,
     ) -> Result<Decomposition<T>, Error> {
         Ok(self.run(matrix, None, unobserved)?.converged()?)
     }
@@ -89,21 +89,22 @@ impl Pcp {
     /// never read, and may be NaN.
     pub fn fit_masked<'a, 'm, T: Real>(
         &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
-        observed: impl Into<DMatrixView<'m, bool>>,
+        matrix: impl Into<Input<'a, T>>,
+        observed: impl Into<Input<'m, bool>>,
     ) -> Result<Decomposition<T>, Error> {
-        Ok(self.run(matrix, Some(observed.into()), unobserved)?.converged()?)
+        Ok(self.run(matrix, Some(observed.into().view()), unobserved)?.converged()?)
     }
 
     /// Like the two fits, but `observer` sees each round and may cancel, and an unfinished answer
     /// can be kept.
     pub fn run<'a, T: Real>(
         &self,
-        matrix: impl Into<DMatrixView<'a, T>>,
+        matrix: impl Into<Input<'a, T>>,
         observed: Option<DMatrixView<'_, bool>>,
         observer: impl Observer,
     ) -> Result<Run<Decomposition<T>>, Error> {
         let matrix = matrix.into();
+        let matrix = matrix.view();
         let _span = tracing::info_span!("pcp", shape = ?matrix.shape()).entered();
         let data = Data::new(matrix, observed)?;
         data.check_rows()?;

@@ -4,7 +4,7 @@
 //! the target `M = X - E + Y / mu`, which is what the step for `L` reads.
 
 use lowrank_core::{Iteration, Real, Stopping};
-use lowrank_linalg::{column_of, frobenius_norm, length, sum_of_sizes, vectorised, zeros};
+use lowrank_linalg::{column_of, frobenius_norm, l1_norm, l2_norm, vectorised, zeros};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -88,8 +88,8 @@ impl<T: Real, Step: LowRankStep<T>> Iteration for Pursuit<'_, T, Step> {
             self.schedule.noise_rule().remove(&mut gross, self.data.observed(at));
             self.schedule.noise_rule().apply(&mut noise, self.data.observed(at));
             let size =
-                if outliers == Outliers::Columns { length(&gross) } else { sum_of_sizes(&gross) };
-            let noise = length(&noise);
+                if outliers == Outliers::Columns { l2_norm(&gross) } else { l1_norm(&gross) };
+            let noise = l2_norm(&noise);
             (weight * size + noise / noise_level.max(T::MIN_POSITIVE) * noise / T::of(2.0)).as_f64()
         };
         let columns = self.remainder.as_slice().chunks_exact(self.remainder.nrows());

@@ -3,8 +3,8 @@
 //! Each kind of remainder only changes how a shifted column becomes the multiplier. Noise scales
 //! it, outliers clip it or cap its length, and a hidden entry has none.
 
-use lowrank_core::{Real, check};
-use lowrank_linalg::{add_scaled, clip, column_of, dot, length};
+use lowrank_core::{Place, Real, check};
+use lowrank_linalg::{add_scaled, clip, column_of, dot, l2_norm};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::{Error, Outliers};
@@ -30,7 +30,7 @@ impl<'a, T: Real> Data<'a, T> {
         if let Some(column) =
             (0..matrix.ncols()).find(|&at| !column_of(observed, at).contains(&true))
         {
-            return Err(Error::Unobserved("column", column));
+            return Err(Error::Unobserved(Place::Column(column)));
         }
         let count = observed.iter().filter(|&&seen| seen).count();
         let masked = (count < matrix.len()).then(|| (values, observed.into_owned()));
@@ -40,7 +40,7 @@ impl<'a, T: Real> Data<'a, T> {
     pub fn check_rows(&self) -> Result<(), Error> {
         let rows = self.masked.iter().flat_map(|(_, observed)| observed.row_iter());
         let hidden = rows.into_iter().position(|row| !row.iter().any(|&seen| seen));
-        hidden.map_or(Ok(()), |row| Err(Error::Unobserved("row", row)))
+        hidden.map_or(Ok(()), |row| Err(Error::Unobserved(Place::Row(row))))
     }
 
     pub fn values(&self) -> DMatrixView<'_, T> {
@@ -72,7 +72,7 @@ impl<T: Real> Rule<T> {
         let (scale, bound) = match self.outliers {
             Outliers::Entries => (self.scale, self.bound),
             Outliers::Columns => {
-                (self.scale.min(self.bound / length(column)), T::of(f64::INFINITY))
+                (self.scale.min(self.bound / l2_norm(column)), T::of(f64::INFINITY))
             }
             Outliers::None => (self.scale, T::of(f64::INFINITY)),
         };

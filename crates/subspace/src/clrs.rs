@@ -1,10 +1,10 @@
-use lowrank_core::{Iteration, Observer, Penalty, Real, Run, Stopping, check};
+use lowrank_core::{Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check};
 use lowrank_linalg::{
     accumulate, add_product, frobenius_norm, gram, join_columns, largest_entry, polar, product,
     scale_rows, signed_sum, solve_in_span, solve_shifted, transposed,
 };
 use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, Prox};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::classes::Classes;
 use crate::views::Views;
@@ -26,14 +26,14 @@ pub struct Clrs {
     /// At least 1, which keeps the step for `Z` convex.
     pub eta: f64,
     /// How the penalty on the constraints rises.
-    pub penalty: Penalty,
+    pub penalty: RhoSchedule,
     /// The rounds to run. There is no stopping test.
     pub rounds: usize,
 }
 
 impl Default for Clrs {
     fn default() -> Self {
-        let penalty = Penalty { first: 0.1, growth: 1.1, most: 1e7 };
+        let penalty = RhoSchedule { first: 0.1, growth: 1.1, most: 1e7 };
         Self { dims: 200, weight: 1e-3, fisher_weight: 10.0, eta: 1.001, penalty, rounds: 10 }
     }
 }
@@ -42,7 +42,7 @@ impl Clrs {
     /// Fits views whose columns are samples of unit length. `labels` runs through them in order.
     pub fn run<'a, T: Real>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
         labels: &[usize],
         observer: impl Observer,
     ) -> Result<Run<Projection<T>>, Error> {
@@ -50,7 +50,8 @@ impl Clrs {
         check::non_negative("the supervised term's weight", self.fisher_weight)?;
         check::parameter("eta", self.eta, "at least 1", self.eta >= 1.0)?;
         self.penalty.check()?;
-        let views = Views::new(views)?;
+        let views = Input::all(views);
+        let views = Views::new(&views)?;
         let mut solver = Solver::new(self, &views, Classes::new(labels, views.count())?)?;
         let report = Stopping::iterate_exactly(self.rounds, &mut solver, observer)?;
         Ok(Run::new(Projection::linear(solver.shared), report))

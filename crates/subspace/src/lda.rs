@@ -1,6 +1,5 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{centred, leading_svd, product, scale_columns, transposed, unit_columns};
-use nalgebra::DMatrixView;
 
 use crate::classes::Classes;
 use crate::pca::principal_axes;
@@ -22,10 +21,11 @@ impl Lda {
     /// Fits samples that are columns, with a class number for each.
     pub fn fit<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         labels: &[usize],
     ) -> Result<Projection<T>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::not_empty("the samples", samples)?;
         check::count("the number of principal directions", self.principal.unwrap_or(1))?;
         let classes = Classes::new(labels, samples.ncols())?.several_with_repeats()?;

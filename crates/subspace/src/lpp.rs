@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{
     add_scaled, centred, column_mean, eigh, frobenius_norm, leading_svd, product, scale_columns,
     transposed, unit_columns,
 };
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::{Error, Projection};
 
@@ -39,9 +39,10 @@ impl Lpp {
     /// Fits samples that are columns.
     pub fn fit<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
     ) -> Result<Projection<T>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::data("the samples", samples)?;
         check::count("the number of dimensions", self.dims.min(self.principal))?;
         check::count("the number of neighbours", self.neighbours)?;
@@ -49,7 +50,7 @@ impl Lpp {
         let mut centred = centred(samples, &mean)?;
         match frobenius_norm(&centred) {
             norm if norm > T::zero() => centred /= norm,
-            _ => return Err(Error::NoVariance(samples.ncols())),
+            _ => return Err(Error::NoVariance(0)),
         }
         let links = self.links(&centred)?;
         let mut degrees = vec![T::zero(); samples.ncols()];

@@ -1,10 +1,10 @@
-use lowrank_core::{Iteration, Observer, Penalty, Real, Run, Stopping, check};
+use lowrank_core::{Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check};
 use lowrank_linalg::{
     accumulate, add_product, bound_largest_entry, gram, largest_entry, polar, product, scale_rows,
     signed_sum, solve_in_span, solve_shifted, transposed,
 };
 use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, NuclearTracker, Prox};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::views::Views;
 use crate::{Error, Pca, Projection, block_diagonal};
@@ -26,7 +26,7 @@ pub struct Lrcs {
     /// The weight of what each view's projection has of its own.
     pub own_weight: f64,
     /// How the penalty on the constraints rises.
-    pub penalty: Penalty,
+    pub penalty: RhoSchedule,
     /// When to stop. The tolerance applies to each entry of the four constraints.
     pub stopping: Stopping,
 }
@@ -37,7 +37,7 @@ impl Default for Lrcs {
             dims: 200,
             error_weight: 0.1,
             own_weight: 0.01,
-            penalty: Penalty { first: 1e-5, growth: 1.2, most: 1e6 },
+            penalty: RhoSchedule { first: 1e-5, growth: 1.2, most: 1e6 },
             stopping: Stopping { tolerance: 1e-6, max_rounds: 200 },
         }
     }
@@ -47,13 +47,14 @@ impl Lrcs {
     /// Fits views whose columns are samples of unit length.
     pub fn run<'a, T: Real>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
         observer: impl Observer,
     ) -> Result<Run<Projection<T>>, Error> {
         let _span = tracing::info_span!("lrcs").entered();
         check::count("the number of dimensions", self.dims)?;
         self.penalty.check()?;
-        let views = Views::new(views)?;
+        let views = Input::all(views);
+        let views = Views::new(&views)?;
         let mut solver = Solver::new(self, &views)?;
         let report = self.stopping.iterate(&mut solver, observer)?;
         let sum = block_mean(&solver.shared, views.length()) * T::of(views.each.len() as f64);

@@ -1,4 +1,4 @@
-use lowrank_core::Real;
+use lowrank_core::{Input, Real};
 use lowrank_linalg::product;
 use nalgebra::DMatrixView;
 
@@ -24,10 +24,11 @@ impl Mvda {
     /// Fits views whose columns are samples. `labels` runs through them in order.
     pub fn fit<'a, T: Real>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
         labels: &[usize],
     ) -> Result<Vec<Projection<T>>, Error> {
-        let views = views::checked(views)?;
+        let views = Input::all(views);
+        let views = views::checked(&views)?;
         let samples = views.iter().map(DMatrixView::ncols).sum();
         let room = samples - Classes::new(labels, samples)?.several_with_repeats()?.count();
         let pca = Pca { dims: self.principal.min(room.div_ceil(2 * views.len())) };

@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{centred, column_mean, eigh_leading, leading_svd, scale_columns, scatter};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -15,17 +15,18 @@ impl Pca {
     /// Fits samples that are columns.
     pub fn fit<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
     ) -> Result<Projection<T>, Error> {
-        Ok(self.with_deviations(samples.into())?.0)
+        Ok(self.with_deviations(samples.into().view())?.0)
     }
 
     /// The same directions, each scaled so that its feature has a variance of 1.
     pub fn fit_whitened<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
     ) -> Result<Projection<T>, Error> {
-        let (Projection { mean, basis }, deviations) = self.with_deviations(samples.into())?;
+        let (Projection { mean, basis }, deviations) =
+            self.with_deviations(samples.into().view())?;
         Ok(Projection {
             mean,
             basis: scale_columns(basis, deviations.iter().map(|one| one.recip())),
@@ -59,7 +60,7 @@ pub(crate) fn principal_axes<T: Real>(
         }
     };
     if basis.is_empty() {
-        return Err(Error::NoVariance(samples.ncols()));
+        return Err(Error::NoVariance(0));
     }
     Ok((Projection { mean, basis }, values))
 }

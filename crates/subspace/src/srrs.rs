@@ -1,9 +1,9 @@
-use lowrank_core::{Observer, Penalty, Real, Run, Stopping, check};
+use lowrank_core::{Input, Observer, Real, RhoSchedule, Run, Stopping, check};
 use lowrank_linalg::{
     add_product, centred, cholesky, column_mean, eigh, eigh_leading, gram, product, scale_rows,
     solve_shifted, transposed,
 };
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 use rpca::{Lrr, Representation};
 
 use crate::classes::Classes;
@@ -34,7 +34,7 @@ impl Default for Srrs {
     fn default() -> Self {
         let lrr = Lrr {
             weight: 0.9,
-            penalty: Penalty { first: 0.6, growth: 1.3, most: 1e10 },
+            penalty: RhoSchedule { first: 0.6, growth: 1.3, most: 1e10 },
             stopping: Stopping { tolerance: 1e-8, max_rounds: 300 },
         };
         Self { dims: 200, supervision: 1e-3, eta: 1.5, lrr }
@@ -54,11 +54,12 @@ impl Srrs {
     /// Fits samples of unit length that are columns, with a class number for each.
     pub fn run<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         labels: &[usize],
         observer: impl Observer,
     ) -> Result<Run<SrrsModel<T>>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::count("the number of dimensions", self.dims)?;
         check::non_negative("the supervision's weight", self.supervision)?;
         check::non_negative("eta", self.eta)?;
@@ -118,7 +119,7 @@ impl Srrs {
         let constant = constant_directions(cleaned)?;
         let varying = cleaned.nrows() - constant.ncols();
         if varying == 0 {
-            return Err(Error::NoVariance(cleaned.ncols()));
+            return Err(Error::NoVariance(0));
         }
         let mut inside = cleaned.clone();
         add_product(&mut inside, -T::one(), &constant, &product(transposed(&constant), cleaned)?)?;

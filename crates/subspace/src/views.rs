@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{
     Error, Svd, gram, join_columns, leading_svd, product, product_into, scale_rows, solve_shifted,
     transposed,
@@ -24,16 +24,16 @@ pub(crate) struct View<'a, T: Real> {
 }
 
 pub(crate) fn checked<'a, T: Real>(
-    views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>,
+    views: &'a [Input<'_, T>],
 ) -> Result<Vec<DMatrixView<'a, T>>, Error> {
-    let views: Vec<DMatrixView<'a, T>> = views.into_iter().map(Into::into).collect();
+    let views = Input::views(views);
     check::count("the number of views", views.len())?;
     views.iter().try_for_each(|&view| check::data("a view", view))?;
     Ok(views)
 }
 
 impl<'a, T: Real> Views<'a, T> {
-    pub fn new(views: impl IntoIterator<Item: Into<DMatrixView<'a, T>>>) -> Result<Self, Error> {
+    pub fn new(views: &'a [Input<'_, T>]) -> Result<Self, Error> {
         let views = checked(views)?;
         // These are made once, and in double precision whatever the rounds use.
         let Svd { left, values, right } =

@@ -1,6 +1,5 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{cholesky, column_mean, gram, invert_lower, transposed};
-use nalgebra::DMatrixView;
 
 use crate::classes::Classes;
 use crate::{Error, Projection};
@@ -21,10 +20,11 @@ impl Wccn {
     /// Where nothing varies within a class, it is the identity.
     pub fn fit<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         labels: &[usize],
     ) -> Result<Projection<T>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::data("the samples", samples)?;
         check::positive("the ridge", self.ridge)?;
         let classes = Classes::new(labels, samples.ncols())?;

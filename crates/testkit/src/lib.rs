@@ -1,6 +1,6 @@
 //! Matrix generators and checks for the workspace's tests.
 //!
-//! Everything here uses plain loops or nalgebra's product, never the kernels under test.
+//! Everything here uses plain loops or nalgebra's product, never the routines under test.
 
 mod fuzz;
 pub mod kit;
@@ -10,15 +10,23 @@ pub use fuzz::fuzz;
 
 use lowrank_core::Real;
 use nalgebra::DMatrix;
-use proptest::test_runner::{Config, RngSeed};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde_json::Value;
 
-/// Settings that make a property test seeded and quick.
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+/// Settings that make a property test seeded and quick. As a macro, it keeps proptest out of
+/// builds that run no test.
+#[macro_export]
+macro_rules! seeded {
+    ($cases:expr) => {
+        ::proptest::test_runner::Config {
+            cases: $cases,
+            rng_seed: ::proptest::test_runner::RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..Default::default()
+        }
+    };
 }
 
 /// A matrix of independent standard normal entries.

@@ -46,7 +46,7 @@ fn psd(track: &Track<'_>) -> Result<Finish> {
 }
 
 fn nuclear<T: Real>(track: &Track<'_>, input: &DMatrix<f64>, survivors: usize) -> Result<Finish> {
-    let threshold = T::of(Spectrum::exact(input)?.values()[survivors]);
+    let threshold = T::of(Spectrum::exact(input.as_view())?.values()[survivors]);
     race(track, "nuclear", input, threshold, Nuclear::new(threshold)?)
 }
 

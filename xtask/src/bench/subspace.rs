@@ -36,7 +36,7 @@ fn pca(track: &Track<'_>, samples: &DMatrix<f64>, dims: usize) -> Result<Finish>
     let fit = || Ok(Pca { dims }.fit(samples)?.basis);
     track
         .race(&[&"subspace", &"pca", &dims], fit, |ours, theirs| same_span(&ours, &theirs))?
-        .beside("The Gram matrix", || Ok(ShortGram::new(samples).map(drop)?))
+        .beside("The Gram matrix", || Ok(ShortGram::new(samples.as_view()).map(drop)?))
 }
 
 fn lda(track: &Track<'_>) -> Result<Finish> {

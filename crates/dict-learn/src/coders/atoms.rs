@@ -1,7 +1,7 @@
 //! The atoms' products with each other.
 
-use lowrank_core::Real;
-use lowrank_linalg::{column_of, gram, length};
+use lowrank_core::{Place, Real};
+use lowrank_linalg::{column_of, gram, l2_norm};
 use nalgebra::DMatrixView;
 
 use super::rows::{BLOCK, Block, Rows, lanes, zero_row};
@@ -25,10 +25,10 @@ impl<'a, T: Real> Dictionary<'a, T> {
     pub fn new(atoms: DMatrixView<'a, T>, has_gram: bool) -> Result<Self, Error> {
         let mut squares = zero_row(atoms.ncols().div_ceil(BLOCK));
         for (atom, square) in squares.as_flattened_mut()[..atoms.ncols()].iter_mut().enumerate() {
-            let length = length(column_of(atoms, atom));
+            let length = l2_norm(column_of(atoms, atom));
             *square = length * length;
             if !square.is_finite() || (*square < T::MIN_POSITIVE && length > T::zero()) {
-                return Err(Error::OutOfRange("atom", atom));
+                return Err(Error::OutOfRange(Place::Atom(atom)));
             }
         }
         let table = if has_gram { Table::gram(atoms) } else { Table::entries(atoms) };

@@ -1,6 +1,6 @@
 //! What all coders share: the checks, the products with the atoms, and the threads.
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Place, Real, check};
 use lowrank_linalg::{column_of, product_into, transposed, vectorised};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 use rayon::prelude::*;
@@ -100,7 +100,7 @@ impl<T: Real> Job<'_, T> {
                     let samples = self.samples.columns(at, correlations.len() / blocks);
                     // A bad entry reaches every product, so the first block shows it.
                     if !correlations.iter().step_by(blocks).all(|block| check::all_finite(block)) {
-                        return Err(Error::OutOfRange("sample", at));
+                        return Err(Error::OutOfRange(Place::Sample(at)));
                     }
                     if let Some(observed) = self.observed {
                         atoms.restrict(column_of(observed, at));

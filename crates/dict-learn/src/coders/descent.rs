@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{add_scaled, larger, largest_size, length, soft_threshold};
+use lowrank_linalg::{add_scaled, l2_norm, larger, linf_norm, soft_threshold};
 use nalgebra::DMatrixView;
 
 use super::batches::{Group, Solver, code_all};
@@ -160,7 +160,7 @@ impl<T: Real> WorkingSet<T> {
             pulls.iter_mut().for_each(|squares| *squares = squares.sqrt());
         }
         self.atoms.iter().for_each(|&atom| pulls[atom] = T::zero());
-        largest_size(pulls)
+        linf_norm(pulls)
     }
 
     /// Adds the atoms whose pull reaches `level`.
@@ -221,7 +221,7 @@ impl<T: Real> WorkingSet<T> {
                 let target = self.inner[sample * count + at] + row[at] * old[sample];
                 *update = problem.signs.pull(target).copysign(target);
             }
-            let kept = larger(T::one() - T::of(problem.weight) / length(&self.update), T::zero());
+            let kept = larger(T::one() - T::of(problem.weight) / l2_norm(&self.update), T::zero());
             for ((inner, old), &update) in
                 self.inner.chunks_exact_mut(count).zip(old).zip(&self.update)
             {

@@ -1,5 +1,5 @@
 use lowrank_core::{InputError, Real, check};
-use lowrank_linalg::{larger, sum_of_sizes};
+use lowrank_linalg::{l1_norm, larger};
 use nalgebra::DMatrixView;
 
 use super::batches::code_all;
@@ -70,6 +70,6 @@ impl<T: Real> Coder<T> for Lasso {
     }
 
     fn penalty(&self, codes: &Codes<T>) -> f64 {
-        self.with_norm(sum_of_sizes(codes.0.values()).as_f64(), codes)
+        self.with_norm(l1_norm(codes.0.values()).as_f64(), codes)
     }
 }

@@ -9,7 +9,7 @@ mod omp;
 mod path;
 mod rows;
 
-use lowrank_core::Real;
+use lowrank_core::{Input, Real};
 use nalgebra::DMatrixView;
 
 pub use self::descent::Descent;
@@ -43,25 +43,25 @@ pub trait Coder<T: Real>: Sync {
     /// The codes of samples that are columns.
     fn code<'d, 's>(
         &self,
-        dictionary: impl Into<DMatrixView<'d, T>>,
-        samples: impl Into<DMatrixView<'s, T>>,
+        dictionary: impl Into<Input<'d, T>>,
+        samples: impl Into<Input<'s, T>>,
     ) -> Result<Codes<T>, Error>
     where
         Self: Sized,
     {
-        self.encode(dictionary.into(), samples.into(), None)
+        self.encode(dictionary.into().view(), samples.into().view(), None)
     }
 
     /// The codes that explain the `observed` entries. The others are never read, and may be NaN.
     fn code_masked<'d, 's, 'm>(
         &self,
-        dictionary: impl Into<DMatrixView<'d, T>>,
-        samples: impl Into<DMatrixView<'s, T>>,
-        observed: impl Into<DMatrixView<'m, bool>>,
+        dictionary: impl Into<Input<'d, T>>,
+        samples: impl Into<Input<'s, T>>,
+        observed: impl Into<Input<'m, bool>>,
     ) -> Result<Codes<T>, Error>
     where
         Self: Sized,
     {
-        self.encode(dictionary.into(), samples.into(), Some(observed.into()))
+        self.encode(dictionary.into().view(), samples.into().view(), Some(observed.into().view()))
     }
 }

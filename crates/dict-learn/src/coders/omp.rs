@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{column_of, fold_lanes, larger, length};
+use lowrank_linalg::{column_of, fold_lanes, l2_norm, larger};
 use nalgebra::DMatrixView;
 
 use super::active_set::ActiveSet;
@@ -148,9 +148,9 @@ impl<T: Real> Solver<T> for Pursuit<T> {
 /// vanishes. Returns the group's length.
 #[inline(always)]
 fn scale_to_unit_length<T: Real>(samples: DMatrixView<'_, T>, correlations: &mut [Block<T>]) -> T {
-    let mut size = length(column_of(samples, 0)).max(T::MIN_POSITIVE);
+    let mut size = l2_norm(column_of(samples, 0)).max(T::MIN_POSITIVE);
     for sample in 1..samples.ncols() {
-        size = size.hypot(length(column_of(samples, sample)));
+        size = size.hypot(l2_norm(column_of(samples, sample)));
     }
     let inverse = size.recip();
     correlations.as_flattened_mut().iter_mut().for_each(|correlation| *correlation *= inverse);

@@ -1,4 +1,4 @@
-use lowrank_core::{Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
 use lowrank_linalg::{gram, solve_shifted, unit_columns};
 use nalgebra::{DMatrix, DMatrixView};
 use rand::SeedableRng;
@@ -55,14 +55,12 @@ impl<C> Alternating<C> {
     }
 
     /// Learns from samples that are columns, some of which are the first atoms.
-    pub fn fit<'a, T: Real>(
-        &self,
-        samples: impl Into<DMatrixView<'a, T>>,
-    ) -> Result<Learned<T>, Error>
+    pub fn fit<'a, T: Real>(&self, samples: impl Into<Input<'a, T>>) -> Result<Learned<T>, Error>
     where
         C: Coder<T>,
     {
         let samples = samples.into();
+        let samples = samples.view();
         let start = Stream::seeded(self.atoms, samples, self.seed)?.dictionary().clone();
         Ok(self.run_from(start, samples, unobserved)?.partial())
     }
@@ -71,13 +69,14 @@ impl<C> Alternating<C> {
     pub fn run_from<'a, T: Real>(
         &self,
         start: DMatrix<T>,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         observer: impl Observer,
     ) -> Result<Run<Learned<T>>, Error>
     where
         C: Coder<T>,
     {
         let samples = samples.into();
+        let samples = samples.view();
         let _span = tracing::debug_span!("dictionary", atoms = self.atoms).entered();
         check::not_empty("the samples", samples)?;
         check::shape("the first dictionary", (samples.nrows(), self.atoms), start.shape())?;
@@ -147,7 +146,7 @@ impl<T: Real, C> Turns<'_, T, C> {
             return Ok(codes);
         }
         let free = solve_shifted(moments.gram, T::zero(), &moments.cross.transpose())?;
-        let lengths = lowrank_linalg::row_lengths(&free);
+        let lengths = lowrank_linalg::row_norms(&free);
         codes.0.triplet_iter_mut().for_each(|(atom, _, value)| *value *= lengths[atom]);
         self.dictionary = unit_columns(free.transpose());
         Ok(codes)

@@ -1,7 +1,7 @@
 //! K-SVD's sweep over the atoms.
 
 use lowrank_core::Real;
-use lowrank_linalg::{add_scaled, fold_lanes, leading_svd, length, vectorised};
+use lowrank_linalg::{add_scaled, fold_lanes, l2_norm, leading_svd, vectorised};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::{Codes, Error};
@@ -58,12 +58,12 @@ fn fit_rank_one<T: Real>(
 ) -> Result<(), Error> {
     let (rows, mut next) = (atom.len(), vec![T::zero(); atom.len()]);
     for step in 1..=MOST_STEPS {
-        let unit = lowrank_linalg::largest_size(values).max(T::MIN_POSITIVE).recip();
+        let unit = lowrank_linalg::linf_norm(values).max(T::MIN_POSITIVE).recip();
         next.fill(T::zero());
         for (error, &value) in errors.chunks_exact(rows).zip(&*values) {
             add_scaled(&mut next, value * unit, error);
         }
-        let size = length(&next);
+        let size = l2_norm(&next);
         if size.is_zero() {
             break;
         }

@@ -1,4 +1,4 @@
-use lowrank_core::{Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
 use lowrank_linalg::{column_of, zeros};
 use nalgebra::{DMatrix, DMatrixView};
 use rand::SeedableRng;
@@ -38,10 +38,7 @@ impl<C> Online<C> {
     }
 
     /// Learns from samples that are columns.
-    pub fn fit<'a, T: Real>(
-        &self,
-        samples: impl Into<DMatrixView<'a, T>>,
-    ) -> Result<Learned<T>, Error>
+    pub fn fit<'a, T: Real>(&self, samples: impl Into<Input<'a, T>>) -> Result<Learned<T>, Error>
     where
         C: Coder<T>,
     {
@@ -51,13 +48,14 @@ impl<C> Online<C> {
     /// Like [`fit`](Self::fit), but `observer` sees each pass and may cancel.
     pub fn run<'a, T: Real>(
         &self,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         observer: impl Observer,
     ) -> Result<Run<Learned<T>>, Error>
     where
         C: Coder<T>,
     {
         let samples = samples.into();
+        let samples = samples.view();
         let _span = tracing::debug_span!("online dictionary", atoms = self.atoms).entered();
         check::count("the batch size", self.batch_size)?;
         check::count("the group size", self.coder.group_size())?;
@@ -131,10 +129,11 @@ impl<T: Real> Stream<T> {
     /// Starts from as many of these `samples` as there are `atoms`.
     pub fn seeded<'a>(
         atoms: usize,
-        samples: impl Into<DMatrixView<'a, T>>,
+        samples: impl Into<Input<'a, T>>,
         seed: u64,
     ) -> Result<Self, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::data("the samples", samples)?;
         check::count("the number of atoms", atoms)?;
         let (mut dictionary, all) = (zeros(samples.nrows(), atoms), Vec::from_iter(0..atoms));
@@ -146,9 +145,10 @@ impl<T: Real> Stream<T> {
     pub fn feed<'a>(
         &mut self,
         coder: &impl Coder<T>,
-        batch: impl Into<DMatrixView<'a, T>>,
+        batch: impl Into<Input<'a, T>>,
     ) -> Result<Codes<T>, Error> {
         let batch = batch.into();
+        let batch = batch.view();
         check::not_empty("the batch", batch)?;
         // Its steps are too short to wake the pool for each.
         rayon::scope(|_| self.learn_from(coder, batch))

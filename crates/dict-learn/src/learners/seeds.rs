@@ -1,5 +1,5 @@
 use lowrank_core::Real;
-use lowrank_linalg::{column_of, largest_size, unit_columns};
+use lowrank_linalg::{column_of, linf_norm, unit_columns};
 use nalgebra::{DMatrix, DMatrixView};
 use rand::RngExt;
 use rand::seq::index::sample;
@@ -15,8 +15,7 @@ pub(super) fn seed_atoms<T: Real>(
     rng: &mut ChaCha8Rng,
 ) {
     let drawn = sample(rng, samples.ncols(), samples.ncols().min(8 * atoms.len()));
-    let mut donors =
-        drawn.into_iter().filter(|&at| largest_size(column_of(samples, at)) > T::zero());
+    let mut donors = drawn.into_iter().filter(|&at| linf_norm(column_of(samples, at)) > T::zero());
     for &atom in atoms {
         let direction = match donors.next() {
             Some(at) => samples.columns(at, 1).into_owned(),

@@ -1,7 +1,7 @@
 //! The calls into faer and LAPACK.
 //!
 //! They are gathered in one table for each precision, so that they are compiled once, here, and
-//! not again in every crate that calls a generic kernel.
+//! not again in every crate that calls a generic function.
 
 #[cfg_attr(not(feature = "lapack"), path = "on_faer/mod.rs")]
 #[cfg_attr(feature = "lapack", path = "on_lapack.rs")]
@@ -25,7 +25,7 @@ type Wanted<'a, T> = &'a (dyn Fn(&[T]) -> usize + Sync);
 type Multiply<T> = fn(DMatrixViewMut<'_, T>, Write, T, Operand<'_, T>, Operand<'_, T>);
 
 /// The decompositions take finite, non-empty matrices with no more columns than rows.
-pub(crate) struct Kernels<T: Real> {
+pub(crate) struct Routines<T: Real> {
     pub multiply: Multiply<T>,
     pub gram: fn(Operand<'_, T>) -> DMatrix<T>,
     pub invert_lower: fn(DMatrixView<'_, T>) -> DMatrix<T>,
@@ -39,7 +39,7 @@ pub(crate) struct Kernels<T: Real> {
 
 macro_rules! table {
     () => {
-        Kernels {
+        Routines {
             multiply: products::multiply,
             gram: products::gram,
             invert_lower: products::invert_lower,
@@ -53,10 +53,10 @@ macro_rules! table {
     };
 }
 
-static SINGLE: Kernels<f32> = table!();
-static DOUBLE: Kernels<f64> = table!();
+static SINGLE: Routines<f32> = table!();
+static DOUBLE: Routines<f64> = table!();
 
-pub(crate) fn kernels<T: Real>() -> &'static Kernels<T> {
+pub(crate) fn routines<T: Real>() -> &'static Routines<T> {
     let tables: [&dyn Any; 2] = [&SINGLE, &DOUBLE];
     tables.into_iter().find_map(<dyn Any>::downcast_ref).expect("Real is sealed to f32 and f64")
 }

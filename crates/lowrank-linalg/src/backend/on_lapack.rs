@@ -66,7 +66,7 @@ pub fn qr_triangle<T: Lapack>(matrix: DMatrix<T>) -> Option<DMatrix<T>> {
     Some(T::qr(matrix)?.r)
 }
 
-/// nalgebra-lapack always forms a square U, so a tall matrix is reduced to its triangle first.
+/// nalgebra-lapack always forms a square `U`, so the matrix is reduced to its triangle first.
 pub fn svd<T: Lapack>(matrix: DMatrix<T>) -> Option<Svd<T>> {
     let Qr { q, r } = T::qr(matrix)?;
     let small = T::square_svd(r)?;

@@ -12,16 +12,17 @@ use faer::linalg::triangular_solve::{
 use faer::reborrow::ReborrowMut;
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-use lowrank_core::Real;
+use lowrank_core::{Real, Work, threads};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
-use rayon::prelude::*;
 
-use super::views::{readable, writable};
+use super::views::{column_panels, readable, writable};
 use crate::operand::{Operand, Structure};
 use crate::zeros;
 
-/// A panel of fewer multiplications takes less time than waking a thread.
-const MIN_PANEL_WORK: usize = 2_000_000;
+/// Whether a product's sums of `depth` terms are halved and joined, to bound their rounding error.
+fn is_too_deep<T>(depth: usize) -> bool {
+    size_of::<T>() == size_of::<f32>() && depth > 1 << 14
+}
 
 #[derive(Clone, Copy)]
 struct Factor<'a, T>(MatRef<'a, T>, BlockStructure);
@@ -42,16 +43,6 @@ impl<'a, T: Real> Factor<'a, T> {
     }
 }
 
-fn panel_count(work: usize) -> usize {
-    // A caller outside the pool also has to be woken, once the panels are done.
-    let least =
-        if rayon::current_thread_index().is_some() { MIN_PANEL_WORK } else { 3 * MIN_PANEL_WORK };
-    match work / least {
-        0 | 1 => 1,
-        most => most.min(rayon::current_num_threads()),
-    }
-}
-
 pub fn multiply<T: Real + RealField>(
     out: DMatrixViewMut<'_, T>,
     write: Accum,
@@ -59,12 +50,12 @@ pub fn multiply<T: Real + RealField>(
     a: Operand<'_, T>,
     b: Operand<'_, T>,
 ) {
-    let panels = panel_count(out.len().saturating_mul(a.shape().1));
+    let panels = Work::multiply_adds(out.len().saturating_mul(a.shape().1)).threads();
     multiply_panels(writable(out), write, scale, Factor::new(a), Factor::new(b), panels);
 }
 
 fn multiply_panels<T: Real + RealField>(
-    out: MatMut<'_, T>,
+    mut out: MatMut<'_, T>,
     write: Accum,
     scale: T,
     a: Factor<'_, T>,
@@ -74,17 +65,31 @@ fn multiply_panels<T: Real + RealField>(
     let (first, second) = (panels / 2, panels - panels / 2);
     let (rows, columns) = out.shape();
     let part = |out, a, b, panels| multiply_panels(out, write, scale, a, b, panels);
-    if panels > 1 && a.1.is_dense() && (rows >= columns || !b.1.is_dense()) {
+    let depth = a.0.ncols();
+    if is_too_deep::<T>(depth) && a.1.is_dense() && b.1.is_dense() {
+        let ((a_left, a_right), (b_top, b_bottom)) =
+            (a.0.split_at_col(depth / 2), b.0.split_at_row(depth / 2));
+        let half = |out: MatMut<'_, T>, write, a, b| {
+            multiply_panels(out, write, scale, Factor::dense(a), Factor::dense(b), second);
+        };
+        let mut rest = Mat::zeros(rows, columns);
+        both(
+            panels,
+            || half(out.rb_mut(), write, a_left, b_top),
+            || half(rest.as_mut(), Accum::Replace, a_right, b_bottom),
+        );
+        out += rest;
+    } else if panels > 1 && a.1.is_dense() && (rows >= columns || !b.1.is_dense()) {
         let cut = rows * first / panels;
         let ((top, bottom), (a_top, a_bottom)) = (out.split_at_row_mut(cut), a.0.split_at_row(cut));
-        rayon::join(
+        threads::join(
             || part(top, Factor::dense(a_top), b, first),
             || part(bottom, Factor::dense(a_bottom), b, second),
         );
     } else if panels > 1 && b.1.is_dense() {
         let cut = columns * first / panels;
         let ((left, right), (b_left, b_right)) = (out.split_at_col_mut(cut), b.0.split_at_col(cut));
-        rayon::join(
+        threads::join(
             || part(left, a, Factor::dense(b_left), first),
             || part(right, a, Factor::dense(b_right), second),
         );
@@ -94,10 +99,19 @@ fn multiply_panels<T: Real + RealField>(
     }
 }
 
+/// Runs both, side by side if there are several `panels`.
+fn both(panels: usize, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    if panels > 1 {
+        threads::join(first, second)
+    } else {
+        (first(), second())
+    };
+}
+
 pub fn gram<T: Real + RealField>(a: Operand<'_, T>) -> DMatrix<T> {
     let (depth, order) = a.shape();
     let mut out = zeros(order, order);
-    let panels = panel_count(out.len().saturating_mul(depth) / 2);
+    let panels = Work::multiply_adds(out.len().saturating_mul(depth) / 2).threads();
     lower_gram(writable(&mut out), Factor::new(a).0, panels);
     mirror_lower_triangle(out.as_mut_slice(), order);
     out
@@ -119,16 +133,17 @@ fn mirror_lower_triangle<T: Copy>(entries: &mut [T], order: usize) {
 fn lower_gram<T: Real + RealField>(mut out: MatMut<'_, T>, a: MatRef<'_, T>, panels: usize) {
     let (first, second) = (panels / 2, panels - panels / 2);
     let (depth, order) = a.shape();
-    if panels == 1 {
+    if panels == 1 && !is_too_deep::<T>(depth) {
         let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
         let (write, one) = (Accum::Replace, T::one());
         triangular::matmul(out, lower, write, a.transpose(), whole, a, whole, one, Par::Seq);
-    } else if depth >= 16 * order {
+    } else if depth >= 16 * order || is_too_deep::<T>(depth) {
         // The output is small, so each thread reads its own share of the input.
-        let (top, bottom) = a.split_at_row(depth * first / panels);
+        let (top, bottom) = a.split_at_row(depth / 2);
         let mut rest = Mat::zeros(order, order);
-        rayon::join(
-            || lower_gram(out.rb_mut(), top, first),
+        both(
+            panels,
+            || lower_gram(out.rb_mut(), top, second),
             || lower_gram(rest.as_mut(), bottom, second),
         );
         out += rest;
@@ -138,7 +153,7 @@ fn lower_gram<T: Real + RealField>(mut out: MatMut<'_, T>, a: MatRef<'_, T>, pan
         let (left, right) = a.split_at_col(half);
         let (top, _, square, bottom) = out.split_at_mut(half, half);
         let (right_t, left_factor) = (Factor::dense(right.transpose()), Factor::dense(left));
-        rayon::join(
+        threads::join(
             || (lower_gram(top, left, first), lower_gram(bottom, right, first)),
             || multiply_panels(square, Accum::Replace, T::one(), right_t, left_factor, second),
         );
@@ -153,9 +168,8 @@ pub fn invert_lower<T: Real + RealField>(lower: DMatrixView<'_, T>) -> DMatrix<T
 
 /// Replaces `B` by the solution of `L L' X = B`.
 pub fn solve_cholesky<T: Real + RealField>(lower: DMatrixView<'_, T>, right_side: &mut DMatrix<T>) {
-    let panels = panel_count(lower.len().saturating_mul(right_side.ncols()));
-    let width = right_side.ncols().div_ceil(panels).max(1);
-    writable(right_side).par_col_chunks_mut(width).for_each(|mut panel| {
+    let panels = Work::multiply_adds(lower.len().saturating_mul(right_side.ncols())).threads();
+    threads::map(column_panels(writable(right_side), panels), |mut panel| {
         solve_lower_triangular_in_place(readable(lower), panel.rb_mut(), Par::Seq);
         solve_upper_triangular_in_place(readable(lower).transpose(), panel, Par::Seq);
     });

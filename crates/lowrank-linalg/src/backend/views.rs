@@ -18,3 +18,15 @@ pub fn writable<'a, T: Scalar>(view: impl Into<DMatrixViewMut<'a, T>>) -> MatMut
     // SAFETY: as above. `view` borrows its entries exclusively, and is consumed here.
     unsafe { MatMut::from_raw_parts_mut(view.as_mut_ptr(), rows, columns, 1, stride) }
 }
+
+/// The matrix cut into at most `count` panels of whole columns.
+pub fn column_panels<T>(mut rest: MatMut<'_, T>, count: usize) -> Vec<MatMut<'_, T>> {
+    let (width, mut panels) = (rest.ncols().div_ceil(count), Vec::new());
+    while rest.ncols() > 0 {
+        let cut = width.min(rest.ncols());
+        let (panel, others) = rest.split_at_col_mut(cut);
+        panels.push(panel);
+        rest = others;
+    }
+    panels
+}

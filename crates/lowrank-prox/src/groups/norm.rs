@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{length, row_lengths};
+use lowrank_linalg::{l2_norm, row_norms};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::passes::map_columns;
@@ -53,8 +53,8 @@ impl<T: Real> GroupNorm<T> {
         self.check(matrix)?;
         let (columns, mut group) = (matrix.column_iter(), Vec::new());
         Ok(match &self.groups {
-            Groups::Rows => row_lengths(matrix),
-            Groups::Columns => columns.map(|column| length(column.as_slice())).collect(),
+            Groups::Rows => row_norms(matrix),
+            Groups::Columns => columns.map(|column| l2_norm(column.as_slice())).collect(),
             Groups::Sets(sets) => (columns
                 .flat_map(|column| sets.iter().map(move |set| (column, set))))
             .map(|(column, set)| set_length(column.as_slice(), set, &mut group))
@@ -67,7 +67,7 @@ impl<T: Real> GroupNorm<T> {
 fn set_length<T: Real>(column: &[T], set: &[usize], group: &mut Vec<T>) -> T {
     group.clear();
     group.extend(set.iter().map(|&row| column[row]));
-    length(group)
+    l2_norm(group)
 }
 
 impl<T: Real> Prox<T> for GroupNorm<T> {
@@ -86,7 +86,7 @@ impl<T: Real> Prox<T> for GroupNorm<T> {
         match &self.groups {
             Groups::Columns => L2Norm::new(self.weight)?.apply(matrix, step, out),
             Groups::Rows => {
-                let mut factors = row_lengths(matrix);
+                let mut factors = row_norms(matrix);
                 factors.iter_mut().for_each(|factor| *factor = shrinkage(*factor, threshold));
                 map_columns(
                     matrix,

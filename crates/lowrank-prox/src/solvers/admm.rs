@@ -1,6 +1,6 @@
-use lowrank_core::{Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
 use lowrank_linalg::{accumulate, frobenius_norm};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use super::STOPPING;
 use crate::{Error, Prox, Solution};
@@ -36,7 +36,7 @@ impl Admm {
         &self,
         first: &impl Prox<T>,
         second: &impl Prox<T>,
-        start: impl Into<DMatrixView<'a, T>>,
+        start: impl Into<Input<'a, T>>,
     ) -> Result<Solution<T>, Error> {
         Ok(self.run(first, second, start, unobserved)?.converged()?)
     }
@@ -46,7 +46,7 @@ impl Admm {
         &self,
         first: &impl Prox<T>,
         second: &impl Prox<T>,
-        start: impl Into<DMatrixView<'a, T>>,
+        start: impl Into<Input<'a, T>>,
         observer: impl Observer,
     ) -> Result<Run<Solution<T>>, Error> {
         let start = start.into().into_owned();

@@ -1,6 +1,6 @@
-use lowrank_core::{Iteration, Observer, Real, Run, Stopping, check, unobserved};
-use lowrank_linalg::{dot, length};
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_linalg::{dot, l2_norm};
+use nalgebra::DMatrix;
 
 use super::STOPPING;
 use crate::{Error, Prox, Solution};
@@ -50,7 +50,7 @@ impl Fista {
         &self,
         loss: &impl Smooth<T>,
         penalty: &impl Prox<T>,
-        start: impl Into<DMatrixView<'a, T>>,
+        start: impl Into<Input<'a, T>>,
     ) -> Result<Solution<T>, Error> {
         Ok(self.run(loss, penalty, start, unobserved)?.converged()?)
     }
@@ -60,7 +60,7 @@ impl Fista {
         &self,
         loss: &impl Smooth<T>,
         penalty: &impl Prox<T>,
-        start: impl Into<DMatrixView<'a, T>>,
+        start: impl Into<Input<'a, T>>,
         observer: impl Observer,
     ) -> Result<Run<Solution<T>>, Error> {
         let start = start.into().into_owned();
@@ -132,7 +132,7 @@ impl<T: Real, Loss: Smooth<T>, Penalty: Prox<T>> Descent<'_, T, Loss, Penalty> {
         if dot(stepped.as_slice(), moved.as_slice()) < T::zero() {
             self.momentum = T::one();
         }
-        Ok(length(stepped.as_slice()) / length(self.point.as_slice()).max(T::MIN_POSITIVE))
+        Ok(l2_norm(stepped.as_slice()) / l2_norm(self.point.as_slice()).max(T::MIN_POSITIVE))
     }
 
     /// Moves on by the momentum. The change of the gradient on the way tests the curvature.
@@ -147,8 +147,8 @@ impl<T: Real, Loss: Smooth<T>, Penalty: Prox<T>> Descent<'_, T, Loss, Penalty> {
 
         *next -= &self.ahead;
         *moved -= &self.gradient;
-        let (distance, change) = (length(next.as_slice()), length(moved.as_slice()));
-        let is_measurable = distance > T::EPSILON.sqrt() * length(self.ahead.as_slice());
+        let (distance, change) = (l2_norm(next.as_slice()), l2_norm(moved.as_slice()));
+        let is_measurable = distance > T::EPSILON.sqrt() * l2_norm(self.ahead.as_slice());
         if is_measurable && change > self.curvature * distance * T::of(1.01) {
             (self.curvature, self.momentum) = (change / distance * T::of(1.1), T::one());
         }

@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::{
     Svd, add_product, add_scaled, column_of, estimate_spectral_norm, leading_svd, product,
     product_into, scale_rows, transposed, vectorised,
@@ -21,8 +21,8 @@ const TASK: usize = 1 << 21;
 /// step costs a few products.
 #[derive(Debug, Clone)]
 pub struct LeastSquares<'a, T: Real> {
-    design: DMatrixView<'a, T>,
-    targets: DMatrixView<'a, T>,
+    design: Input<'a, T>,
+    targets: Input<'a, T>,
     /// `A = U S V'`, and `S U'B`.
     #[allow(clippy::type_complexity, reason = "a pair, used once")]
     factors: OnceLock<Result<(Svd<T>, DMatrix<T>), Error>>,
@@ -31,23 +31,27 @@ pub struct LeastSquares<'a, T: Real> {
 impl<'a, T: Real> LeastSquares<'a, T> {
     /// Both matrices have a row for each equation.
     pub fn new(
-        design: impl Into<DMatrixView<'a, T>>,
-        targets: impl Into<DMatrixView<'a, T>>,
+        design: impl Into<Input<'a, T>>,
+        targets: impl Into<Input<'a, T>>,
     ) -> Result<Self, Error> {
         let (design, targets) = (design.into(), targets.into());
-        check::data("the design", design)?;
-        check::data("the targets", targets)?;
-        check::size("the targets' row count", design.nrows(), targets.nrows())?;
+        check::data("the design", design.view())?;
+        check::data("the targets", targets.view())?;
+        check::size("the targets' row count", design.view().nrows(), targets.view().nrows())?;
         Ok(Self { design, targets, factors: OnceLock::new() })
     }
 
     /// Zeros in the shape of `X`: the usual start.
     pub fn origin(&self) -> DMatrix<T> {
-        DMatrix::zeros(self.design.ncols(), self.targets.ncols())
+        DMatrix::zeros(self.design.view().ncols(), self.targets.view().ncols())
     }
 
     fn check(&self, point: DMatrixView<'_, T>) -> Result<(), Error> {
-        Ok(check::shape("the point", (self.design.ncols(), self.targets.ncols()), point.shape())?)
+        Ok(check::shape(
+            "the point",
+            (self.design.view().ncols(), self.targets.view().ncols()),
+            point.shape(),
+        )?)
     }
 
     /// `A X - B`.
@@ -55,28 +59,30 @@ impl<'a, T: Real> LeastSquares<'a, T> {
         self.check(point)?;
         let in_use = |at| column_of(point, at).iter().filter(|entry| !entry.is_zero()).count();
         if (0..point.ncols()).map(in_use).sum::<usize>() * SPARSE > point.len() {
-            return Ok(product(self.design, point)? - self.targets);
+            return Ok(product(self.design.view(), point)? - self.targets.view());
         }
-        let mut misfit = -self.targets;
-        let columns = misfit.as_mut_slice().par_chunks_exact_mut(self.design.nrows());
-        columns.with_min_len(TASK / self.design.len() + 1).enumerate().for_each(|(at, out)| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (used, &weight) in column_of(point, at).iter().enumerate() {
-                        if !weight.is_zero() {
-                            add_scaled(out, weight, column_of(self.design, used));
+        let mut misfit = -self.targets.view();
+        let columns = misfit.as_mut_slice().par_chunks_exact_mut(self.design.view().nrows());
+        columns.with_min_len(TASK / self.design.view().len() + 1).enumerate().for_each(
+            |(at, out)| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (used, &weight) in column_of(point, at).iter().enumerate() {
+                            if !weight.is_zero() {
+                                add_scaled(out, weight, column_of(self.design.view(), used));
+                            }
                         }
-                    }
-                },
-            );
-        });
+                    },
+                );
+            },
+        );
         Ok(misfit)
     }
 
     fn decompose(&self) -> Result<(Svd<T>, DMatrix<T>), Error> {
-        let factors = leading_svd(self.design, usize::MAX)?;
-        let pull = product(transposed(&factors.left), self.targets)?;
+        let factors = leading_svd(self.design.view(), usize::MAX)?;
+        let pull = product(transposed(&factors.left), self.targets.view())?;
         let pull = scale_rows(pull, factors.values.as_slice());
         Ok((factors, pull))
     }
@@ -88,19 +94,21 @@ impl<T: Real> Smooth<T> for LeastSquares<'_, T> {
     }
 
     fn gradient_into(&self, point: &DMatrix<T>, out: &mut DMatrix<T>) -> Result<(), Error> {
-        Ok(product_into(out, transposed(self.design), &self.misfit(point.as_view())?)?)
+        Ok(product_into(out, transposed(self.design.view()), &self.misfit(point.as_view())?)?)
     }
 
     fn curvature(&self) -> Result<T, Error> {
-        Ok((estimate_spectral_norm(self.design)? * T::of(1.02)).powi(2))
+        Ok((estimate_spectral_norm(self.design.view())? * T::of(1.02)).powi(2))
     }
 
     /// The dual objective at the residual, scaled to be feasible.
     fn lower_bound(&self, point: &DMatrix<T>, penalty: &dyn Prox<T>) -> Result<Option<T>, Error> {
         let residual = -self.misfit(point.as_view())?;
-        let dual = penalty.dual(product(transposed(self.design), &residual)?.as_view())?;
+        let dual = penalty.dual(product(transposed(self.design.view()), &residual)?.as_view())?;
         Ok(dual.map(|Dual { scale, value }| {
-            scale * (residual.dot(&self.targets) - scale * residual.norm_squared() / T::of(2.0))
+            scale
+                * (residual.dot(&self.targets.view())
+                    - scale * residual.norm_squared() / T::of(2.0))
                 - value
         }))
     }

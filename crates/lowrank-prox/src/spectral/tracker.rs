@@ -1,4 +1,4 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Output, Real, check};
 use lowrank_linalg::{ShortGram, Spectrum, Svd};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
@@ -21,12 +21,21 @@ impl<T: Real> NuclearTracker<T> {
     /// largest singular value, or less.
     pub fn threshold_into<'a, 'o>(
         &mut self,
-        matrix: impl Into<DMatrixView<'a, T>>,
+        matrix: impl Into<Input<'a, T>>,
         threshold: T,
         tolerance: T,
-        out: impl Into<DMatrixViewMut<'o, T>>,
+        out: impl Into<Output<'o, T>>,
     ) -> Result<(), Error> {
-        let (matrix, out) = (matrix.into(), out.into());
+        out.into().write(|out| self.threshold(matrix.into().view(), threshold, tolerance, out))
+    }
+
+    fn threshold(
+        &mut self,
+        matrix: DMatrixView<'_, T>,
+        threshold: T,
+        tolerance: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
         check_call(matrix, threshold, &out)?;
         check::positive("the tolerance", tolerance)?;
         let order = matrix.nrows().min(matrix.ncols());
@@ -49,7 +58,7 @@ impl<T: Real> NuclearTracker<T> {
     }
 
     /// The thin SVD of the last `answer`, at a cost in proportion to its rank.
-    pub fn factors<'a>(&self, answer: impl Into<DMatrixView<'a, T>>) -> Result<Svd<T>, Error> {
+    pub fn factors<'a>(&self, answer: impl Into<Input<'a, T>>) -> Result<Svd<T>, Error> {
         Ok(Svd::within(answer, self.vectors.columns(0, self.values.len()))?)
     }
 }

@@ -1,7 +1,9 @@
 //! Reading and replacing a matrix's singular values.
 
 use lowrank_core::Real;
-use lowrank_linalg::{ShortGram, Spectrum, product_into, scale_columns, svd, transposed};
+use lowrank_linalg::{
+    ShortGram, Spectrum, product_into, rounding_level, scale_columns, svd, transposed,
+};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
 use crate::Error;
@@ -15,8 +17,7 @@ pub(super) fn accuracy<T: Real>() -> T {
 /// The singular values as a column, largest first. Those that are only rounding are 0.
 pub(super) fn singular_values<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
     let values = column(Spectrum::exact(matrix)?.values());
-    let longer = matrix.nrows().max(matrix.ncols()) as f64;
-    let noise = values[0] * T::EPSILON * T::of(8.0 + longer.sqrt());
+    let noise = rounding_level(values.as_slice());
     Ok(values.map(|value| if value > noise { value } else { T::zero() }))
 }
 

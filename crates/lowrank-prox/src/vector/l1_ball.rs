@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{largest_size, sum_of_sizes};
+use lowrank_linalg::{l1_norm, linf_norm};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use super::level::Level;
@@ -25,7 +25,7 @@ impl<T: Real> L1Ball<T> {
 
 impl<T: Real> Prox<T> for L1Ball<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(indicator(max_columns(matrix, sum_of_sizes) - self.radius, self.radius))
+        Ok(indicator(max_columns(matrix, l1_norm) - self.radius, self.radius))
     }
 
     fn apply(
@@ -39,7 +39,7 @@ impl<T: Real> Prox<T> for L1Ball<T> {
             out,
             #[inline(always)]
             |_, column, out| {
-                if sum_of_sizes(column) <= self.radius {
+                if l1_norm(column) <= self.radius {
                     return out.copy_from_slice(column);
                 }
                 let level = Level::find(column, |x: T| x.abs(), self.radius, out);
@@ -51,6 +51,6 @@ impl<T: Real> Prox<T> for L1Ball<T> {
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(Dual::finite(self.radius * sum_columns(point, largest_size)))
+        Ok(Dual::finite(self.radius * sum_columns(point, linf_norm)))
     }
 }

@@ -1,8 +1,8 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::length;
+use lowrank_linalg::l2_norm;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{max_columns, scale_by_length, sum_columns};
+use crate::passes::{max_columns, scale_by_norm, sum_columns};
 use crate::{Dual, Error, Prox};
 
 /// The length of each column: `f(x) = weight |x|`, not squared.
@@ -29,7 +29,7 @@ pub(crate) fn shrinkage<T: Real>(length: T, threshold: T) -> T {
 
 impl<T: Real> Prox<T> for L2Norm<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(self.weight * sum_columns(matrix, length))
+        Ok(self.weight * sum_columns(matrix, l2_norm))
     }
 
     fn apply(
@@ -38,10 +38,10 @@ impl<T: Real> Prox<T> for L2Norm<T> {
         step: T,
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        scale_by_length(matrix, out, |length| shrinkage(length, step * self.weight))
+        scale_by_norm(matrix, out, |length| shrinkage(length, step * self.weight))
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(Dual::of_norm(self.weight, max_columns(point, length)))
+        Ok(Dual::of_norm(self.weight, max_columns(point, l2_norm)))
     }
 }

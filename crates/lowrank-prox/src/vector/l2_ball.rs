@@ -1,8 +1,8 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::length;
+use lowrank_linalg::l2_norm;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{max_columns, scale_by_length, sum_columns};
+use crate::passes::{max_columns, scale_by_norm, sum_columns};
 use crate::prox::indicator;
 use crate::{Dual, Error, Prox};
 
@@ -24,7 +24,7 @@ impl<T: Real> L2Ball<T> {
 
 impl<T: Real> Prox<T> for L2Ball<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(indicator(max_columns(matrix, length) - self.radius, self.radius))
+        Ok(indicator(max_columns(matrix, l2_norm) - self.radius, self.radius))
     }
 
     fn apply(
@@ -33,12 +33,12 @@ impl<T: Real> Prox<T> for L2Ball<T> {
         _: T,
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        scale_by_length(matrix, out, |length| {
+        scale_by_norm(matrix, out, |length| {
             if length > self.radius { self.radius / length } else { T::one() }
         })
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(Dual::finite(self.radius * sum_columns(point, length)))
+        Ok(Dual::finite(self.radius * sum_columns(point, l2_norm)))
     }
 }

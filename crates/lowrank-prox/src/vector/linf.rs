@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::{clip, largest_size, sum_of_sizes};
+use lowrank_linalg::{clip, l1_norm, linf_norm};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use super::level::Level;
@@ -24,7 +24,7 @@ impl<T: Real> LInfNorm<T> {
 
 impl<T: Real> Prox<T> for LInfNorm<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(self.weight * sum_columns(matrix, largest_size))
+        Ok(self.weight * sum_columns(matrix, linf_norm))
     }
 
     fn apply(
@@ -46,6 +46,6 @@ impl<T: Real> Prox<T> for LInfNorm<T> {
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(Dual::of_norm(self.weight, max_columns(point, sum_of_sizes)))
+        Ok(Dual::of_norm(self.weight, max_columns(point, l1_norm)))
     }
 }

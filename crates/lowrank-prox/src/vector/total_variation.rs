@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use lowrank_core::{Real, check};
-use lowrank_linalg::{larger, sum_of_sizes};
+use lowrank_linalg::{l1_norm, larger};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::passes::{map_columns, sum_columns};
@@ -39,7 +39,7 @@ impl<T: Real> Prox<T> for TotalVariation<T> {
     ) -> Result<(), Error> {
         map_columns(matrix, out, |_, column, out| {
             // This weight already gives a constant, and a larger one would only lose digits.
-            flatten(column, (step * self.weight).min(sum_of_sizes(column)).as_f64(), out);
+            flatten(column, (step * self.weight).min(l1_norm(column)).as_f64(), out);
         })
     }
 }

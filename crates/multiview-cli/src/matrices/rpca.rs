@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::Result;
 use faceio::{MatrixFormat, write_matrix};
 use nalgebra::DMatrix;
-use rpca::{Decomposition, Error, Outliers, Pcp, Run, Stopping};
+use rpca::{Decomposition, Error, Outliers, Pcp, Place, Run, Stopping};
 use serde_json::json;
 
 use super::Columns;
@@ -102,8 +102,8 @@ impl Decompose {
         });
         // The library's columns are the file's rows.
         let run = run.map_err(|error| match error {
-            Error::Unobserved("row", at) => Error::Unobserved("column", at),
-            Error::Unobserved(_, at) => Error::Unobserved("row", at),
+            Error::Unobserved(Place::Row(at)) => Error::Unobserved(Place::Column(at)),
+            Error::Unobserved(Place::Column(at)) => Error::Unobserved(Place::Row(at)),
             other => other,
         })?;
         let fit_seconds = start.elapsed().as_secs_f64();

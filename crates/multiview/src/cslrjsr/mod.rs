@@ -18,14 +18,14 @@ mod split;
 mod start;
 mod view;
 
-use lowrank_core::{Observer, Penalty, Run, Stopping, check, unobserved};
+use lowrank_core::{Input, Observer, RhoSchedule, Run, Stopping, check, unobserved, view_name};
 use nalgebra::{DMatrix, DMatrixView};
 
 pub use self::model::{CslrjsrModel, Residuals};
 use self::solver::Solver;
 use self::span::Span;
 pub use self::start::Start;
-use crate::Error;
+use lowrank_core::Error;
 
 /// The settings of CSLRJSR. The defaults are the paper's.
 ///
@@ -52,7 +52,7 @@ pub struct Cslrjsr {
     /// The weight of the rows' lengths across views: the paper's lambda 2.
     pub joint_weight: f64,
     /// How the penalty on the constraints rises.
-    pub penalty: Penalty,
+    pub penalty: RhoSchedule,
     /// When to stop. The tolerance applies to the largest of the [`Residuals`].
     pub stopping: Stopping,
     /// Seeds the start.
@@ -79,15 +79,15 @@ const MOST_PENALTY: f64 = 1e30;
 
 impl Cslrjsr {
     /// The paper's penalty.
-    pub const PAPER: Penalty = Penalty { first: 0.9e-4, growth: 1.1, most: MOST_PENALTY };
+    pub const PAPER: RhoSchedule = RhoSchedule { first: 0.9e-4, growth: 1.1, most: MOST_PENALTY };
     /// A penalty that is as accurate in a fraction of the rounds.
-    pub const QUICK: Penalty = Penalty { first: 0.01, growth: 2.0, most: MOST_PENALTY };
+    pub const QUICK: RhoSchedule = RhoSchedule { first: 0.01, growth: 2.0, most: MOST_PENALTY };
 
     /// Fits views whose columns are samples. The views may hold different numbers of samples, in
     /// any units. Running out of rounds is an error.
     pub fn fit<'a>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, f64>>>,
     ) -> Result<CslrjsrModel, Error> {
         Ok(self.run(views, unobserved)?.converged()?)
     }
@@ -96,11 +96,11 @@ impl Cslrjsr {
     /// model can be kept.
     pub fn run<'a>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, f64>>>,
         observer: impl Observer,
     ) -> Result<Run<CslrjsrModel>, Error> {
         let _span = tracing::info_span!("cslrjsr").entered();
-        let span = Span::leading(&self.checked(views)?, self)?;
+        let span = Span::leading(&self.checked(&Input::all(views))?, self)?;
         let start = Start::draw(&span, self)?;
         self.solve(&span, start, observer)
     }
@@ -108,9 +108,9 @@ impl Cslrjsr {
     /// The random start that [`run`](Self::run) iterates from.
     pub fn start<'a>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, f64>>>,
     ) -> Result<Start, Error> {
-        let span = Span::leading(&self.checked(views)?, self)?;
+        let span = Span::leading(&self.checked(&Input::all(views))?, self)?;
         let start = Start::draw(&span, self)?;
         Ok(Start { projection: lowrank_linalg::product(&span.basis, &start.projection)?, ..start })
     }
@@ -119,11 +119,11 @@ impl Cslrjsr {
     /// The samples are neither scaled nor reduced, so memory grows with their length squared.
     pub fn run_from<'a>(
         &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
+        views: impl IntoIterator<Item: Into<Input<'a, f64>>>,
         start: Start,
         observer: impl Observer,
     ) -> Result<Run<CslrjsrModel>, Error> {
-        let span = Span::whole(&self.checked(views)?)?;
+        let span = Span::whole(&self.checked(&Input::all(views))?)?;
         self.solve(&span, start.within(&span)?, observer)
     }
 
@@ -139,10 +139,7 @@ impl Cslrjsr {
     }
 
     /// The views, once they and the settings have passed their checks.
-    fn checked<'a>(
-        &self,
-        views: impl IntoIterator<Item: Into<DMatrixView<'a, f64>>>,
-    ) -> Result<Vec<DMatrixView<'a, f64>>, Error> {
+    fn checked<'a>(&self, views: &'a [Input<'_, f64>]) -> Result<Vec<DMatrixView<'a, f64>>, Error> {
         check::count("the number of dimensions", self.dims)?;
         check::count("the directions for each dimension", self.directions_per_dim)?;
         check::count("the number of atoms", self.atoms.unwrap_or(1))?;
@@ -151,14 +148,13 @@ impl Cslrjsr {
         self.penalty.check()?;
         self.stopping.check()?;
 
-        let views: Vec<DMatrixView<'a, f64>> = views.into_iter().map(Into::into).collect();
+        let views = Input::views(views);
         check::count("the number of views", views.len())?;
         for (view, &samples) in views.iter().enumerate() {
-            check::data("the view", samples)
-                .and_then(|()| check::size("a sample's length", views[0].nrows(), samples.nrows()))
-                .map_err(|cause| Error::View { view, cause })?;
+            check::data(view_name(view), samples)?;
+            check::shape(view_name(view), (views[0].nrows(), samples.ncols()), samples.shape())?;
             if lowrank_linalg::largest_entry(samples) == 0.0 {
-                return Err(Error::BlankView { view });
+                return Err(Error::NoVariance(view));
             }
         }
         Ok(views)

@@ -1,8 +1,8 @@
-use lowrank_core::{Report, check};
+use lowrank_core::{Input, Report, check};
 use lowrank_linalg::{product, transposed, unit_columns};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
-use crate::Error;
+use lowrank_core::Error;
 
 /// How far each variable is from the copy that carries its penalty.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -53,11 +53,9 @@ impl CslrjsrModel {
     }
 
     /// The features `P'x` of samples from any view, each scaled to unit length first.
-    pub fn transform<'a>(
-        &self,
-        samples: impl Into<DMatrixView<'a, f64>>,
-    ) -> Result<DMatrix<f64>, Error> {
+    pub fn transform<'a>(&self, samples: impl Into<Input<'a, f64>>) -> Result<DMatrix<f64>, Error> {
         let samples = samples.into();
+        let samples = samples.view();
         check::size("the length of a sample", self.projection.nrows(), samples.nrows())?;
         check::finite("the samples", samples)?;
         Ok(product(transposed(&self.projection), &unit_columns(samples.into_owned()))?)

@@ -3,7 +3,7 @@ use lowrank_linalg::{Operand, converted, lower_triangle, qr_triangle};
 use nalgebra::DMatrix;
 
 use super::Matrix;
-use crate::Error;
+use lowrank_core::Error;
 
 /// One view's samples `X`.
 ///

@@ -2,7 +2,7 @@
 
 use lowrank_core::{Iteration, Real, Report};
 use lowrank_linalg::{
-    converted, join_columns, largest_entry, polar, product, row_lengths, scale_rows, signed_sum,
+    converted, join_columns, largest_entry, polar, product, row_norms, scale_rows, signed_sum,
 };
 use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox};
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use super::span::Span;
 use super::split::Split;
 use super::view::View;
 use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
-use crate::Error;
+use lowrank_core::Error;
 
 /// The rounds that another implementation can match entry by entry, with some to spare.
 const REPRODUCIBLE_ROUNDS: usize = 12;
@@ -31,7 +31,7 @@ pub(super) struct Solver {
     coding: Coding,
     projection: Projection,
     penalty: f64,
-    rise: lowrank_core::Penalty,
+    rise: lowrank_core::RhoSchedule,
     residuals: Residuals,
 }
 
@@ -187,5 +187,5 @@ impl Solver {
 }
 
 fn longest_row(matrix: &Matrix) -> f64 {
-    row_lengths(matrix).into_iter().fold(0.0, f64::max)
+    row_norms(matrix).into_iter().fold(0.0, f64::max)
 }

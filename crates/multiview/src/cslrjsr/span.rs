@@ -2,7 +2,7 @@ use lowrank_linalg::{Svd, join_columns, leading_svd, scale_columns, svd, unit_co
 use nalgebra::DMatrixView;
 
 use super::{Cslrjsr, Matrix};
-use crate::Error;
+use lowrank_core::Error;
 
 /// About the length of an 8-bit face crop, which is the scale that the paper's weights assume.
 const SAMPLE_LENGTH: f64 = 3000.0;

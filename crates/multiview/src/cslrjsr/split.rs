@@ -2,7 +2,7 @@ use lowrank_linalg::converted;
 use lowrank_prox::Prox;
 
 use super::Matrix;
-use crate::Error;
+use lowrank_core::Error;
 
 /// A copy `C` of a variable `V` that carries one of its norms, tied to it by a multiplier `Y`.
 pub(super) struct Split<Norm> {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Cslrjsr;
 use super::span::Span;
-use crate::Error;
+use lowrank_core::Error;
 
 /// Where the iteration begins. The codes, the copies and the multipliers begin at zero.
 #[derive(Debug, Clone, PartialEq)]

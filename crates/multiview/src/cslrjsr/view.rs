@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 use super::Matrix;
 use super::samples::Samples;
 use super::split::Split;
-use crate::Error;
+use lowrank_core::Error;
 
 const ATOM_SWEEPS: usize = 2;
 

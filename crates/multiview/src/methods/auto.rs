@@ -59,7 +59,7 @@ fn cross_validate(method: &Method, trials: &[Trial], context: &Context<'_>) -> R
     for trial in trials {
         let accuracy = match trial.run(method, context) {
             // Its features do not tell these classes apart at all.
-            Err(Error::Subspace(_)) => 0.0,
+            Err(Error::Numerical(error)) if error.is_degenerate_data() => 0.0,
             outcome => outcome?.accuracy,
         };
         right += accuracy * trial.probes.len() as f64;

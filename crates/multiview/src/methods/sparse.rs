@@ -24,7 +24,9 @@ pub const SMBR: Method = Method {
 fn learn(matcher: Matcher, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let basis = leading_svd(&unit_samples(train), context.dims.unwrap_or(DIMS))?.left;
     if basis.is_empty() {
-        return Err(Error::LowRank { rank: 0, samples: train.len(), needed: 1 });
+        return Err(
+            lowrank_core::Error::LowRank { rank: 0, samples: train.len(), needed: 1 }.into()
+        );
     }
     let mut learned = Learned::projecting(&Projection::linear(basis), None);
     learned.stages.push(Stage::UnitLength);

@@ -55,15 +55,8 @@ impl Recogniser {
             let context = Context { dims: Some(self.gallery.features.nrows()), ..*context };
             let method = self.chosen.and_then(|name| Method::named(name).ok()).unwrap_or(method);
             let refitted = match method.fit_for(&train.filter(is_known), Some(train), &context) {
-                Err(
-                    Error::Misfit { .. }
-                    | Error::LowRank { .. }
-                    | Error::Subspace(_)
-                    | Error::Coupled(_)
-                    | Error::UnknownView { .. },
-                ) => {
-                    return Ok(());
-                }
+                Err(Error::Misfit { .. } | Error::UnknownView { .. }) => return Ok(()),
+                Err(Error::Numerical(error)) if error.is_degenerate_data() => return Ok(()),
                 other => other?,
             };
             let others: Vec<&str> =

@@ -3,7 +3,7 @@ use lowrank_linalg::{Svd, centred, column_mean, leading_svd};
 use nalgebra::DMatrix;
 use rpca::Pcp;
 
-use crate::Error;
+use lowrank_core::Error;
 
 /// The low-rank part of the images or of their mirrors, as `basis * coordinates`.
 pub(super) struct View {
@@ -52,7 +52,7 @@ impl Principal {
         let floor = 1e-7 * coordinates.norm();
         let kept = values.iter().take_while(|&&value| value > floor).count();
         if kept == 0 {
-            return Err(subspace::Error::NoVariance(samples).into());
+            return Err(Error::NoVariance(0));
         }
         let freedom = (samples - 1) as f64;
         Ok(Self {

@@ -3,16 +3,13 @@
 //! Its eigenvalues are the roots of `f(x) = 1 / strength + sum z_j^2 / (poles_j - x)`: one between
 //! each two poles, and one above the last.
 
-use lowrank_core::Real;
+use lowrank_core::{Real, Work, threads};
 use nalgebra::DVector;
-use rayon::prelude::*;
 
 use crate::{Eigen, dot, vectorised, zeros};
 
 const LANES: usize = 8;
 const MAX_STEPS: usize = 200;
-/// With fewer poles, the roots are found on one thread.
-const PARALLEL_POLES: usize = 160;
 
 /// The poles ascend strictly, no entry of `z` is zero, and `strength` is positive.
 pub fn rank_one_update<T: Real>(poles: &[T], z: &[T], strength: T) -> Option<Eigen<T>> {
@@ -25,11 +22,12 @@ pub fn rank_one_update<T: Real>(poles: &[T], z: &[T], strength: T) -> Option<Eig
             || find_root(poles, &squares, index, gaps),
         )
     };
-    let columns = gaps.as_mut_slice();
-    let values: Option<Vec<T>> = if count < PARALLEL_POLES {
-        columns.chunks_exact_mut(count.max(1)).enumerate().map(root).collect()
+    let columns = gaps.as_mut_slice().chunks_exact_mut(count.max(1)).enumerate();
+    // A root takes about five steps, each a pass over the poles.
+    let values: Option<Vec<T>> = if Work::entries(5 * count * count).is_worth_splitting() {
+        threads::map(columns, root).into_iter().collect()
     } else {
-        columns.par_chunks_exact_mut(count).enumerate().map(root).collect()
+        columns.map(root).collect()
     };
     vectorised(
         #[inline(always)]
@@ -49,9 +47,9 @@ fn find_root<T: Real>(poles: &[T], squares: &[T], index: usize, gaps: &mut [T]) 
     }
     let is_last = index + 1 == poles.len();
     let (left, right) = if is_last { (index - 1, index) } else { (index, index + 1) };
-    let reach =
+    let span =
         if is_last { squares.iter().copied().sum::<T>() * two } else { poles[right] - poles[left] };
-    let (mut origin, mut offset, mut bracket) = (poles[index], reach / two, (zero, reach));
+    let (mut origin, mut offset, mut bracket) = (poles[index], span / two, (zero, span));
 
     for step in 0..MAX_STEPS {
         let (below, below_slope) = terms(&poles[..right], &squares[..right], origin, offset);
@@ -63,7 +61,7 @@ fn find_root<T: Real>(poles: &[T], squares: &[T], index: usize, gaps: &mut [T]) 
             return Some(origin + offset);
         }
         if step == 0 && !is_last && value < zero {
-            (origin, offset, bracket) = (poles[right], -offset, (-reach, zero));
+            (origin, offset, bracket) = (poles[right], -offset, (-span, zero));
         }
         bracket = if value < zero { (offset, bracket.1) } else { (bracket.0, offset) };
 

@@ -4,15 +4,12 @@
 
 use std::ops::Range;
 
-use lowrank_core::Real;
+use lowrank_core::{Real, Work, threads};
 use nalgebra::{DMatrix, DMatrixViewMut, DVector};
 
 use super::secular::rank_one_update;
 use crate::backend::Wanted;
 use crate::{Eigen, column_of, product_into, zeros};
-
-/// Smaller halves are solved on one thread.
-const PARALLEL_ORDER: usize = 96;
 
 /// The eigenvalues come in ascending order. `off_diagonal` is one shorter than `diagonal`.
 pub fn eigh<T: Real>(
@@ -52,8 +49,9 @@ fn both<R: Send>(
     upper: impl FnOnce() -> Option<R> + Send,
     lower: impl FnOnce() -> Option<R> + Send,
 ) -> Option<(R, R)> {
-    let (upper, lower) =
-        if order < PARALLEL_ORDER { (upper(), lower()) } else { rayon::join(upper, lower) };
+    let is_large =
+        Work::multiply_adds(order.saturating_pow(3).saturating_mul(5)).is_worth_splitting();
+    let (upper, lower) = if is_large { threads::join(upper, lower) } else { (upper(), lower()) };
     upper.zip(lower)
 }
 

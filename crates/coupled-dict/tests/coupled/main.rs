@@ -1,0 +1,5 @@
+//! The crate's tests, in one binary so that its generic code is compiled once.
+
+#![cfg(test)]
+
+mod coupling;

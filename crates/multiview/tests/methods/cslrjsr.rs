@@ -1,0 +1,159 @@
+//! The iteration is chaotic. So ten rounds are compared entry by entry, and the end is held to
+//! invariants and to a band of accuracy.
+
+use std::ops::ControlFlow;
+
+use eval::Pick;
+use faceio::ImageSet;
+use facesynth::Studio;
+use multiview::cslrjsr::Start;
+use multiview::{Context, Cslrjsr, Method, Progress, Stop, Stopping, Trial, unobserved};
+use nalgebra::DMatrix;
+use testkit::plain::unit_columns;
+use testkit::{assert_close, assert_orthonormal, fixture, gaussian, list, matrix, orthonormal};
+
+fn ten_rounds_from(penalty: f64) -> Cslrjsr {
+    Cslrjsr {
+        penalty: multiview::RhoSchedule { first: penalty, ..Cslrjsr::PAPER },
+        stopping: Stopping { tolerance: 1e-5, max_rounds: 10 },
+        ..Cslrjsr::default()
+    }
+}
+
+fn trial() -> Trial {
+    let faces = Studio { subjects: 12, lights: 12, ..Studio::default() }.render();
+    Trial::split(&faces, Pick::Random(3), 0).unwrap()
+}
+
+fn views() -> Vec<DMatrix<f64>> {
+    views_of(&trial().train)
+}
+
+fn views_of(train: &ImageSet) -> Vec<DMatrix<f64>> {
+    train.views().members().iter().map(|view| train.select(view).pixels().map(f64::from)).collect()
+}
+
+#[test]
+fn ten_rounds_agree_with_the_numpy_reference() {
+    let oracle = fixture("cslrjsr");
+    let views: Vec<_> = list(&oracle["views"]).map(matrix).collect();
+    let dictionaries = list(&oracle["dictionaries"]).map(matrix).collect();
+    let start = Start { projection: matrix(&oracle["projection"]), dictionaries };
+    assert_eq!(list(&oracle["runs"]).count(), 2);
+    for run in list(&oracle["runs"]) {
+        let settings = ten_rounds_from(run["penalty"].as_f64().unwrap());
+        let model = settings.run_from(&views, start.clone(), unobserved).unwrap().partial();
+        assert_close(model.projection(), &matrix(&run["projection"]), 1e-8);
+    }
+}
+
+/// From the paper's penalty `W` is still zero in round 10, so a second run starts from 100.
+/// The start is given, because a drawn one depends on the signs that an SVD happens to return.
+#[test]
+fn ten_rounds_match_their_snapshots() {
+    let views = views_of(&trial().train.resized("8x8".parse().unwrap()));
+    let views: Vec<_> = views.into_iter().map(|view| unit_columns(view) * 3000.0).collect();
+    let projection = orthonormal(64, 16, 0);
+    let atoms = |view: &DMatrix<f64>| unit_columns(projection.transpose() * view.columns(0, 8));
+    let start = Start { dictionaries: views.iter().map(atoms).collect(), projection };
+    for (name, penalty) in [("paper", Cslrjsr::PAPER.first), ("hundred", 100.0)] {
+        let mut lines = Vec::new();
+        let record = |progress: &Progress<'_>| {
+            let (residual, objective) = (progress.residual, progress.objective().unwrap());
+            lines.push(format!("residual {residual:.3e}, objective {objective:.4e}"));
+            ControlFlow::Continue(())
+        };
+        let model =
+            ten_rounds_from(penalty).run_from(&views, start.clone(), record).unwrap().partial();
+        lines.push(format!("{:.4?}", model.residuals()));
+        insta::assert_snapshot!(name, lines.join("\n"));
+    }
+}
+
+#[test]
+fn the_end_keeps_its_invariants() {
+    for penalty in [Cslrjsr::PAPER, Cslrjsr::QUICK] {
+        let model = Cslrjsr { penalty, ..Cslrjsr::default() }.fit(&views()).unwrap();
+        assert_eq!(model.projection().shape(), (1024, 108 / 3));
+        assert_orthonormal(model.projection(), 1e-8);
+        for dictionary in model.dictionaries() {
+            assert_eq!(dictionary.shape(), (36, 18));
+            assert!(dictionary.column_iter().all(|atom| atom.norm() <= 1.0 + 1e-12));
+        }
+        assert!(model.residuals().largest() < 1e-5 && model.report().objective > 0.0);
+    }
+}
+
+#[test]
+fn accuracy_stays_in_its_band() {
+    let faces = Studio { subjects: 20, ..Studio::default() }.render();
+    let trial = Trial::split(&faces, Pick::Random(6), 0).unwrap();
+    let accuracy =
+        trial.run(Method::named("cslrjsr").unwrap(), &Context::default()).unwrap().accuracy;
+    assert!((55.0..92.0).contains(&accuracy), "{accuracy}");
+}
+
+#[test]
+fn the_units_do_not_matter_and_the_seed_does() {
+    let fit = |scale: f64, seed| {
+        let views: Vec<_> = views().iter().map(|view| view * scale).collect();
+        Cslrjsr { dims: 12, seed, ..Cslrjsr::default() }.fit(&views).unwrap()
+    };
+    let model = fit(1.0, 0);
+    assert!([255.0, 1e-180, 1e180].iter().all(|&scale| fit(scale, 0) == model));
+    assert!(fit(1.0, 1) != model);
+}
+
+#[test]
+fn an_unfinished_run_cannot_pass_for_a_model() {
+    let stop_at_three = |progress: &Progress<'_>| match progress.round {
+        3 => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    let run = Cslrjsr::default().run(&views(), stop_at_three).unwrap();
+    assert_eq!((run.report().rounds, run.report().stop), (3, Stop::Cancelled));
+    assert!(run.converged().is_err());
+    assert!(matches!(ten_rounds_from(1.0).fit(&views()), Err(lowrank_core::Error::Unfinished(_))));
+}
+
+#[test]
+fn bad_views_are_refused_with_their_cause() {
+    let good = gaussian::<f64>(12, 9, 0);
+    let mut holed = good.clone();
+    holed[(4, 2)] = f64::NAN;
+    let alike = DMatrix::from_fn(12, 9, |row, _| row as f64);
+    for (views, cause) in [
+        (vec![], "the number of views must be at least 1"),
+        (vec![good.clone(), holed], "view 1: the view holds NaN at row 4, column 2"),
+        (vec![good.clone(), DMatrix::zeros(12, 0)], "view 1: the view is empty"),
+        (vec![good.clone(), gaussian(11, 9, 0)], "length must be 12, but is 11"),
+        (vec![good, DMatrix::zeros(12, 9)], "view 1: every sample is all zeros"),
+        (vec![alike.clone(), alike], "the 18 given have rank 1"),
+        (vec![gaussian(12, 1, 0), gaussian(12, 1, 1)], "the 2 given have rank 2"),
+    ] {
+        let message = Cslrjsr::default().fit(&views).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn awkward_views_still_fit() {
+    let good = gaussian::<f64>(40, 30, 0);
+    let repeated = good.select_columns(&[0, 0, 1, 1, 1, 2]).insert_column(3, 0.0);
+    for views in [
+        vec![good.clone()],
+        vec![good.clone(), good.clone()],
+        vec![good.clone(), repeated],
+        vec![good, gaussian(40, 1, 1), gaussian(40, 90, 2)],
+        vec![gaussian(40, 2, 0), gaussian(40, 1, 1)],
+    ] {
+        assert_orthonormal(Cslrjsr::default().fit(&views).unwrap().projection(), 1e-8);
+    }
+}
+
+/// A matrix of these pixels squared would take 320 GB.
+#[test]
+fn long_samples_need_no_square_of_their_length() {
+    let views = [gaussian::<f64>(200_000, 6, 0), gaussian(200_000, 6, 1)];
+    assert_eq!(Cslrjsr::default().fit(&views).unwrap().projection().shape(), (200_000, 4));
+}

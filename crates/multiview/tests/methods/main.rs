@@ -1,0 +1,9 @@
+//! The crate's tests, in one binary so that its generic code is compiled once.
+
+#![cfg(test)]
+
+mod cslrjsr;
+mod list;
+mod recogniser;
+mod sparse;
+mod srcca;

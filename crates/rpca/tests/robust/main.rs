@@ -1,0 +1,7 @@
+//! The crate's tests, in one binary so that its generic code is compiled once.
+
+#![cfg(test)]
+
+mod lrr;
+mod modes;
+mod pcp;
