@@ -63,7 +63,7 @@ fn a_failed_cell_shows_its_cause_and_spares_the_others() -> Result<()> {
     let page = String::from_utf8(output.stdout)?;
     assert!(!output.status.success());
     assert!(
-        page.contains("failed: the 100 samples do not differ") && page.contains("20.00"),
+        page.contains("failed: the samples do not vary") && page.contains("20.00"),
         "{page}"
     );
     Ok(())

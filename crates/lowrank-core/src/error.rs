@@ -22,7 +22,7 @@ pub enum Error {
     #[error("the values of {0} are beyond the range of the precision in use: rescale them")]
     OutOfRange(Place),
     /// The samples of this view are all alike.
-    #[error("the samples of {} do not vary", view_name(*.0))]
+    #[error("the samples do not vary: {} is the same in all of them", view_name(*.0))]
     NoVariance(usize),
     /// The samples span too few directions.
     #[error(

@@ -111,7 +111,7 @@ fn bad_views_are_refused_with_their_cause() {
     for (y, cause) in [
         (gaussian(3, 19, 0), "X has 20 and Y has 19"),
         (holed, "Y holds NaN at row 2, column 11"),
-        (Matrix::zeros(3, 20), "Y does not vary"),
+        (Matrix::zeros(3, 20), "Y is the same in all"),
         (Matrix::zeros(0, 20), "Y is empty"),
     ] {
         let message = Cca::default().fit(&x, &y).unwrap_err().to_string();

@@ -146,7 +146,7 @@ fn bad_input_is_refused_with_its_cause() {
         };
         assert!(refusal(&atoms, &holed).contains("NaN at row 3, column 80"));
         assert!(refusal(&atoms, &gaussian(6, 2, 0)).contains("must be 5, but is 6"));
-        assert!(refusal(&(&atoms * 1e-170), &atoms).contains("atom 0 is too long or too short"));
+        assert!(refusal(&(&atoms * 1e-170), &atoms).contains("the values of atom 0 are beyond"));
     }
     let all = DMatrix::from_element(5, 4, true);
     assert_eq!(

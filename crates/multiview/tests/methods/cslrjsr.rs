@@ -124,10 +124,10 @@ fn bad_views_are_refused_with_their_cause() {
     let alike = DMatrix::from_fn(12, 9, |row, _| row as f64);
     for (views, cause) in [
         (vec![], "the number of views must be at least 1"),
-        (vec![good.clone(), holed], "view 1: the view holds NaN at row 4, column 2"),
-        (vec![good.clone(), DMatrix::zeros(12, 0)], "view 1: the view is empty"),
+        (vec![good.clone(), holed], "Y holds NaN at row 4, column 2"),
+        (vec![good.clone(), DMatrix::zeros(12, 0)], "Y is empty"),
         (vec![good.clone(), gaussian(11, 9, 0)], "length must be 12, but is 11"),
-        (vec![good, DMatrix::zeros(12, 9)], "view 1: every sample is all zeros"),
+        (vec![good, DMatrix::zeros(12, 9)], "Y is the same in all"),
         (vec![alike.clone(), alike], "the 18 given have rank 1"),
         (vec![gaussian(12, 1, 0), gaussian(12, 1, 1)], "the 2 given have rank 2"),
     ] {
