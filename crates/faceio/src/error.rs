@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+pub(crate) use matrix_files::Cause as FileCause;
+
 use crate::Size;
 
 /// A file that could not be read or written, and why.
@@ -12,60 +14,53 @@ pub struct Error {
     pub cause: Cause,
 }
 
-/// What is wrong with a file. Lines and columns of text count from 1.
+/// What is wrong with a file or a folder of images.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages explain the variants")]
 pub enum Cause {
-    #[error("{0}")]
-    Io(#[from] std::io::Error),
+    /// A fault that any file can have, or one in an array or a table.
+    #[error(transparent)]
+    File(#[from] FileCause),
     #[error("cannot be read as an image: {0}")]
     Image(#[from] image::ImageError),
     #[error("is {found}, but {} is {expected}", other.display())]
     MixedSizes { found: Size, expected: Size, other: PathBuf },
-    #[error("is over the limit of {0} {1}")]
-    OverLimit(usize, &'static str),
     #[error("holds one array, so its labels must come in an npy file of their own")]
     NoLabels,
     #[error("holds no images")]
     NoImages,
     #[error("holds no folder of images: put each class's images in a folder of its own")]
     NoClasses,
-    #[error("is not of a known kind: use {0}")]
-    UnknownKind(&'static str),
-    #[error("is damaged, or is not {format}: {detail}")]
-    Malformed { format: &'static str, detail: String },
-    #[error("{0}")]
-    Unsupported(String),
-    #[error("is not UTF-8 text: save it as \"CSV UTF-8\"")]
-    Encoding,
+    #[error("holds no arrays, so an array's name or shape does not apply")]
+    NoArrays,
     #[error("has no header row with the columns `path` and `subject`")]
     NoHeader,
-    #[error("line {line}: {problem}")]
-    Row { line: u64, problem: String },
-    #[error("line {line}, column {column}: {found:?} is not a number")]
-    NotANumber { line: u64, column: usize, found: String },
-    #[error("line {line} counts the columns from 0, so it may be a header or a sample")]
-    AmbiguousHeader { line: u64 },
-    #[error("has no column {0}")]
-    NoSuchColumn(String),
-    #[error("holds no numbers")]
-    NoNumbers,
-    #[error("does not show which array holds the {wanted}. It has {found}")]
-    AmbiguousArrays { wanted: &'static str, found: String },
-    #[error("holds no {wanted}. It has {found}")]
-    NoSuchArray { wanted: &'static str, found: String },
-    #[error("line {line}, column {column}: {found:?} marks a missing value")]
-    Missing { line: u64, column: usize, found: String },
+    #[error("would get the same label as a folder whose name is not UTF-8: rename one of them")]
+    AmbiguousName,
     #[error("holds images as rows of {0} pixels, and does not show their height and width")]
     UnknownShape(usize),
+    #[error("holds images of {found}, so the shape {asked} does not apply")]
+    OtherShape { found: Size, asked: Size },
     #[error("holds {pixels} pixel values, which is not {samples} images of {size}")]
     PixelCount { pixels: usize, samples: usize, size: Size },
 }
 
-impl Cause {
-    pub(crate) fn malformed(format: &'static str, detail: impl ToString) -> Self {
-        Self::Malformed { format, detail: detail.to_string() }
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        Self::File(error.into())
+    }
+}
+
+impl From<free_memory::Error> for Cause {
+    fn from(error: free_memory::Error) -> Self {
+        Self::File(error.into())
+    }
+}
+
+impl From<matrix_files::Error> for Error {
+    fn from(matrix_files::Error { path, cause }: matrix_files::Error) -> Self {
+        Self { path, cause: cause.into() }
     }
 }
 

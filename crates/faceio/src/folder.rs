@@ -1,12 +1,16 @@
 //! Lists the images in a folder, in natural order: `2.png` before `10.png`.
 
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use matrix_files::extension;
 use walkdir::WalkDir;
 
-use crate::error::At;
-use crate::{Cause, Entry, Error, Sample};
+use crate::entry::as_text;
+use crate::error::{At, FileCause};
+use crate::{Cause, Entry, Error};
 
 const IMAGE_EXTENSIONS: [&str; 11] =
     ["bmp", "gif", "jfif", "jpeg", "jpg", "pbm", "pgm", "png", "ppm", "tif", "tiff"];
@@ -19,7 +23,7 @@ const FOREIGN_EXTENSIONS: [&str; 5] = ["avif", "heic", "heif", "jp2", "webp"];
 pub enum SkipReason {
     /// Its name starts with a dot, or it is an archiver's leftover.
     Hidden,
-    /// Its extension is not an image's.
+    /// Its extension is not an image's, or it is not an ordinary file.
     NotAnImage,
     /// Extended Yale B's picture of the unlit room.
     Ambient,
@@ -59,8 +63,8 @@ pub fn list_images(root: &Path) -> Result<(Vec<PathBuf>, Vec<Skipped>), Error> {
         .sort_by(|a, b| alphanumeric_sort::compare_os_str(a.file_name(), b.file_name()))
         .into_iter();
     while let Some(found) = walk.next() {
-        let (path, is_folder) = match found {
-            Ok(entry) => (entry.path().to_owned(), entry.file_type().is_dir()),
+        let (path, kind) = match found {
+            Ok(entry) => (entry.path().to_owned(), entry.file_type()),
             Err(error) => {
                 let path = error.path().unwrap_or(root).to_owned();
                 match error.into_io_error() {
@@ -70,6 +74,7 @@ pub fn list_images(root: &Path) -> Result<(Vec<PathBuf>, Vec<Skipped>), Error> {
                 continue;
             }
         };
+        let is_folder = kind.is_dir();
         match skip_reason(&path, is_folder).at(&path)? {
             Some(reason) => {
                 skipped.push(Skipped { path, reason });
@@ -78,7 +83,9 @@ pub fn list_images(root: &Path) -> Result<(Vec<PathBuf>, Vec<Skipped>), Error> {
                 }
             }
             None if is_folder => {}
-            None => images.push(path),
+            None if kind.is_file() => images.push(path),
+            // Reading a pipe or a device might never end.
+            None => skipped.push(Skipped { path, reason: SkipReason::NotAnImage }),
         }
     }
     Ok((images, skipped))
@@ -87,23 +94,33 @@ pub fn list_images(root: &Path) -> Result<(Vec<PathBuf>, Vec<Skipped>), Error> {
 /// Reads `root/<class>/<image>` and `root/<class>/<view>/<image>`.
 pub(crate) fn list_classes(root: &Path) -> Result<(Vec<Entry>, Vec<Skipped>), Error> {
     let (images, mut skipped) = list_images(root)?;
-    let mut entries = Vec::with_capacity(images.len());
-    for path in images {
-        let parts = path.strip_prefix(root).unwrap_or(&path).iter();
-        let parts: Vec<String> = parts.map(|part| part.to_string_lossy().into()).collect();
-        if let [class, folders @ .., _] = parts.as_slice() {
-            let (name, class) = (path.to_string_lossy().into(), class.clone());
-            let sample =
-                Sample { name, class, view: folders.first().cloned(), ..Sample::default() };
-            entries.push(Entry { path, sample });
-        } else {
-            skipped.push(Skipped { path, reason: SkipReason::NoClass });
-        }
+    let (mut entries, mut spellings) = (Vec::with_capacity(images.len()), HashMap::new());
+    for path in &images {
+        let parts: Vec<&OsStr> = path.strip_prefix(root).unwrap_or(path).iter().collect();
+        let [class, folders @ .., _] = &parts[..] else {
+            skipped.push(Skipped { path: path.clone(), reason: SkipReason::NoClass });
+            continue;
+        };
+        let mut label = |folder| {
+            let label = as_text(folder);
+            let is_own = *spellings.entry(label.clone()).or_insert(folder) == folder;
+            is_own.then_some(label).ok_or(Cause::AmbiguousName).at(path.parent().unwrap_or(root))
+        };
+        let mut entry = Entry::unlabelled(path.clone());
+        entry.sample.class = label(*class)?;
+        entry.sample.view = folders.first().map(|view| label(*view)).transpose()?;
+        entries.push(entry);
     }
     Ok((entries, skipped))
 }
 
-fn skip_reason(path: &Path, is_folder: bool) -> Result<Option<SkipReason>, Cause> {
+/// Whether a file's extension is that of an image, in a format that can be read or not.
+pub fn has_image_extension(path: &Path) -> bool {
+    let found = extension(path);
+    IMAGE_EXTENSIONS.iter().chain(&FOREIGN_EXTENSIONS).any(|&known| known == found)
+}
+
+fn skip_reason(path: &Path, is_folder: bool) -> Result<Option<SkipReason>, FileCause> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = extension(path);
     Ok(if name.starts_with('.') || name == "__MACOSX" {
@@ -111,15 +128,10 @@ fn skip_reason(path: &Path, is_folder: bool) -> Result<Option<SkipReason>, Cause
     } else if is_folder {
         None
     } else if FOREIGN_EXTENSIONS.contains(&extension.as_str()) {
-        return Err(Cause::UnknownKind("PNG, JPEG, PGM, PPM, BMP, TIFF or GIF"));
+        return Err(FileCause::UnknownKind("PNG, JPEG, PGM, PPM, BMP, TIFF or GIF"));
     } else if !IMAGE_EXTENSIONS.contains(&extension.as_str()) {
         Some(SkipReason::NotAnImage)
     } else {
         name.ends_with("_Ambient.pgm").then_some(SkipReason::Ambient)
     })
-}
-
-/// In lower case.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

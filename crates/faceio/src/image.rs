@@ -1,10 +1,10 @@
-use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::DynamicImage;
+use matrix_files::catch_panic;
 
 use crate::error::At;
-use crate::{Cause, Error, Size, decode, resize, write_atomically};
+use crate::{Cause, Error, Size, decode, resize};
 
 /// A grey image. Its pixels run row by row, from 0 for black to 1 for white.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +35,7 @@ impl Image {
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, Cause> {
-        let (size, image) = decode::upright(bytes)?;
+        let (size, image) = catch_panic(|| decode::upright(bytes))?;
         let pixels = match image {
             DynamicImage::ImageLuma8(grey) => grey.iter().map(|&v| f32::from(v) / 255.0).collect(),
             DynamicImage::ImageRgb8(colour) => {
@@ -86,22 +86,6 @@ impl Image {
                 _ => 1.0,
             }
         }))
-    }
-
-    /// The bytes of an 8-bit PNG file.
-    pub fn to_png(&self) -> Result<Vec<u8>, Cause> {
-        let (width, height) = (self.size.width() as u32, self.size.height() as u32);
-        let level = |x, y| (self.pixels[(y * width + x) as usize] * 255.0).round() as u8;
-        let mut bytes = Cursor::new(Vec::new());
-        GrayImage::from_fn(width, height, |x, y| [level(x, y)].into())
-            .write_to(&mut bytes, ImageFormat::Png)?;
-        Ok(bytes.into_inner())
-    }
-
-    /// Writes an 8-bit PNG file.
-    pub fn write_png(&self, path: &Path) -> Result<(), Error> {
-        let bytes = self.to_png().at(path)?;
-        write_atomically(path, |file| file.write_all(&bytes))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Files in, labelled grey images out; and matrices in npy or CSV.
+//! Reads labelled grey images from folders, manifests, and MAT or NumPy files.
 //!
 //! ```no_run
 //! use faceio::{ReadOptions, read_set};
@@ -10,32 +10,31 @@
 //!
 //! `docs/data.md` describes the layouts and the formats.
 
-mod array;
 mod decode;
+mod entry;
 mod error;
 mod folder;
 mod image;
 mod labels;
+mod listing;
 mod manifest;
-mod matrix;
-mod numbers;
-mod read;
+mod options;
+mod png;
 mod resize;
 mod set;
 mod size;
 mod stack;
-mod table;
-mod write;
 
+pub use entry::Entry;
 pub use error::{Cause, Error};
-pub use folder::{SkipReason, Skipped, list_images};
+pub use folder::{SkipReason, Skipped, has_image_extension, list_images};
 pub use labels::Labels;
-pub use manifest::{Entry, read_manifest};
-pub use matrix::{MatrixFormat, read_matrix, write_matrix};
-pub use numbers::{Column, Header, MatrixOptions};
-pub use read::{ReadOptions, Sizing, read_entries, read_set};
+pub use listing::{Listing, read_entries, read_set};
+pub use manifest::read_manifest;
+pub use matrix_files::{self, nalgebra, write_atomically};
+pub use options::{ReadOptions, Sizing};
 pub use set::{ImageSet, Role, Sample};
 pub use size::Size;
-pub use write::write_atomically;
 
 pub use self::image::Image;
+pub use self::png::png_software;

@@ -1,25 +1,10 @@
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::error::At;
-use crate::table::{Row, Table};
-use crate::{Cause, Error, Role, Sample};
+use matrix_files::table::{Row, Table};
 
-/// An image that has been listed but not yet read.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
-    /// Its file.
-    pub path: PathBuf,
-    /// What is known of it.
-    pub sample: Sample,
-}
-
-impl Entry {
-    /// An image of no known class.
-    pub fn unlabelled(path: PathBuf) -> Self {
-        Self { sample: Sample { name: path.to_string_lossy().into(), ..Sample::default() }, path }
-    }
-}
+use crate::error::{At, FileCause};
+use crate::{Cause, Entry, Error, Role, Sample};
 
 /// Reads a CSV file with the columns `path` and `subject`, and optionally `view`, `light` and `role`.
 /// Paths are absolute, or relative to the manifest.
@@ -36,7 +21,7 @@ fn entries(table: &Table<'_>, folder: &Path) -> Result<Vec<Entry>, Cause> {
         }
     };
     let mut seen = HashMap::new();
-    let entry = |row: Result<Row, Cause>| {
+    let entry = |row: Result<Row, FileCause>| {
         let row = row?;
         let entry = columns.entry(&row, folder)?;
         // An image may serve as training and as gallery, but a repeated probe is a leak.
@@ -49,7 +34,7 @@ fn entries(table: &Table<'_>, folder: &Path) -> Result<Vec<Entry>, Cause> {
         earlier.push((row.line, role));
         Ok(entry)
     };
-    rows.map(entry).collect()
+    Ok(rows.map(entry).collect::<Result<_, _>>()?)
 }
 
 struct Columns {
@@ -62,7 +47,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn of_header(row: &Row) -> Result<Option<Self>, Cause> {
+    fn of_header(row: &Row) -> Result<Option<Self>, FileCause> {
         let find = |name: &str| {
             let mut named = row.cells().enumerate().filter(|(_, c)| c.eq_ignore_ascii_case(name));
             match (named.next(), named.next()) {
@@ -76,7 +61,7 @@ impl Columns {
         Ok(required.map(|(path, subject)| Self { path, subject, view, light, role, width }))
     }
 
-    fn entry(&self, row: &Row, folder: &Path) -> Result<Entry, Cause> {
+    fn entry(&self, row: &Row, folder: &Path) -> Result<Entry, FileCause> {
         if row.width() > self.width {
             let (found, expected) = (row.width(), self.width);
             return Err(row.fault(format!("has {found} cells, but the header has {expected}")));

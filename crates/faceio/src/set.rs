@@ -6,6 +6,7 @@ use crate::{Cause, Image, Labels, Size, resize};
 
 /// What an experiment does with a sample.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Role {
     /// A method fits it.
     Train,

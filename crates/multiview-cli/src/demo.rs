@@ -8,7 +8,8 @@ use multiview::{Context, Method, Trial};
 use report::Table;
 use serde_json::json;
 
-use crate::output::Answer;
+use crate::answer::Answer;
+use crate::outputs::{DEMO, Force, Kind, Outputs};
 use crate::progress::{uninterrupted, watch};
 
 const TRAINING: Pick = Pick::Random(6);
@@ -23,11 +24,16 @@ pub struct Demo {
     /// Seeds the faces, the split and the methods
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Demo {
     pub fn run(self) -> Result<Answer> {
         let studio = Studio { subjects: 20, seed: self.seed, ..Studio::default() };
+        let picture = picture(&studio)?;
+        let kind = Kind::Picture { software: DEMO, image: &picture };
+        Outputs::new(self.force, Vec::new()).claim(&self.out, kind)?;
         let trial = Trial::split(&studio.render(), TRAINING, self.seed)?;
         let mut table = Table::new(["method", "accuracy on synthetic faces", "fit"]);
         let mut results = Vec::new();
@@ -39,8 +45,7 @@ impl Demo {
             table.push([method.title, &format!("{accuracy:.1}%"), &format!("{seconds:.2} s")]);
             results.push(json!({ "method": name, "accuracy": accuracy, "fit_seconds": seconds }));
         }
-        let picture = picture(&studio)?;
-        uninterrupted(|| picture.write_png(&self.out))?;
+        uninterrupted(|| picture.write_png_as(DEMO, &self.out))?;
 
         let (subjects, poses, lights) = (studio.subjects, studio.poses.len(), studio.lights);
         let (train, probes, out) = (trial.train.len(), trial.probes.len(), self.out.display());

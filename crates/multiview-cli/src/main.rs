@@ -1,10 +1,11 @@
 //! The `multiview` command: arguments, progress and printing.
 
+mod answer;
 mod demo;
-mod files;
+mod failure;
 mod images;
 mod matrices;
-mod output;
+mod outputs;
 mod progress;
 
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::output::Answer;
+use crate::answer::Answer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +35,9 @@ struct Arguments {
     /// Print the answer as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Show each round of each solver on standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -82,14 +86,17 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
-    match command.run().and_then(|answer| answer.print(json)) {
+    let Arguments { command, json, verbose } = Arguments::parse();
+    if verbose {
+        progress::show_events();
+    }
+    match failure::with_quiet_panics(|| command.run()).and_then(|answer| answer.print(json)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if let Some(partial) = error.downcast_ref::<Answer>().filter(|_| json) {
                 let _ = partial.print(json);
             }
-            output::complain(&error);
+            failure::complain(&error);
             ExitCode::FAILURE
         }
     }

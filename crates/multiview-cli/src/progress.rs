@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
 use multiview::{Context, Progress};
+use tracing::Level;
 
-use crate::output::note;
+use crate::answer::note;
 
 /// What a shell reports for a command that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -25,6 +26,13 @@ pub fn stop_on_interrupt() -> Result<(), ctrlc::Error> {
     })
 }
 
+/// Prints the libraries' events, each with the spans that it happens in.
+pub fn show_events() {
+    let format = tracing_subscriber::fmt().with_target(false).with_level(false);
+    let format = format.with_timer(tracing_subscriber::fmt::time::uptime());
+    format.with_max_level(Level::DEBUG).with_writer(std::io::stderr).init();
+}
+
 pub fn uninterrupted<R>(write: impl FnOnce() -> R) -> R {
     let _writing = WRITING.lock();
     write()
@@ -32,6 +40,17 @@ pub fn uninterrupted<R>(write: impl FnOnce() -> R) -> R {
 
 /// Runs `work` under a line on the terminal that names the `task` and follows its rounds.
 pub fn watch<R>(task: &str, work: impl FnOnce(Context<'_>) -> R) -> R {
+    let (mut work, mut result) = (Some(work), None);
+    follow(task, &mut |context| result = work.take().map(|work| work(context)));
+    result.expect("the work has run")
+}
+
+/// This is not generic, so that it is compiled once.
+fn follow(task: &str, work: &mut dyn FnMut(Context<'_>)) {
+    if tracing::enabled!(Level::DEBUG) {
+        note(task);
+        return work(Context::default());
+    }
     let line = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     line.set_message(report::printable(task));
     let observer = |Progress { round, residual, .. }: &Progress<'_>| {

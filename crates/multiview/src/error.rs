@@ -16,6 +16,10 @@ pub enum Error {
         name => format!(", not {name:?}"),
     })]
     UnknownView { name: String, known: String },
+    #[error(
+        "this method's gallery holds at most {most} images, not {images}: use fewer, or another method"
+    )]
+    GalleryTooLarge { images: usize, most: usize },
     #[error("has no class {0:?}")]
     UnknownClass(String),
     #[error("cannot lose {0:?}: a model needs at least 2 classes")]
@@ -23,7 +27,7 @@ pub enum Error {
     #[error("has no threshold for strangers: train it with calibration, on at least 4 classes")]
     NotCalibrated,
     #[error("{}: {fault}", path.display())]
-    Model { path: std::path::PathBuf, fault: crate::ModelFault },
+    Model { path: std::path::PathBuf, fault: ModelFault },
     #[error("no image has the role {0}")]
     MissingRole(&'static str),
     #[error("the probe {probe} is of the class {class:?}, which has no image in the gallery")]
@@ -52,4 +56,21 @@ impl Error {
             exact.or_else(|| known.iter().position(|other| other.eq_ignore_ascii_case(name)));
         found.ok_or_else(|| Self::UnknownView { name: name.into(), known: known.join(", ") })
     }
+}
+
+/// Why a file cannot be opened as a model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages explain the variants")]
+pub enum ModelFault {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    OutOfMemory(#[from] lowrank_core::Error),
+    #[error("is not a model file: make one with `multiview train`")]
+    Foreign,
+    #[error("has format version {0}, which is newer than this release: upgrade multiview")]
+    Newer(u32),
+    #[error("is damaged or cut short: restore a copy, or train again")]
+    Damaged,
 }

@@ -16,22 +16,18 @@
 mod choose;
 pub mod cslrjsr;
 mod error;
-mod method;
 pub mod methods;
-mod recogniser;
+mod recognition;
 mod sampling;
 mod smbr;
 pub mod srcca;
-mod trial;
 
 pub use cslrjsr::{Cslrjsr, CslrjsrModel};
-pub use error::Error;
+pub use error::{Error, ModelFault};
 pub use lowrank_core::{Progress, Report, RhoSchedule, Run, Stop, Stopping, unobserved};
-pub use method::{Context, Learned, Method, Needs};
-pub use recogniser::{Match, Matcher, ModelFault, Recogniser, Stage};
+pub use recognition::*;
 pub use smbr::{JointCodes, Smbr};
 pub use srcca::{Srcca, SrccaModel};
-pub use trial::{Outcome, Trial};
 pub use {eval, faceio};
 
 #[cfg(doctest)]

@@ -2,8 +2,9 @@ use std::fs;
 use std::io::{self, BufWriter};
 
 use anyhow::Result;
-use faceio::{Image, MatrixOptions, ReadOptions, Sizing, read_matrix, read_set, write_matrix};
+use faceio::{Image, ReadOptions, Sizing, read_set};
 use flate2::bufread::ZlibDecoder;
+use matrix_files::{MatrixOptions, read_matrix, write_matrix};
 
 use super::Row;
 use super::race::{Finish, Track, agree};

@@ -45,7 +45,7 @@ impl Track<'_> {
 
     /// Saves an input for the peer.
     pub fn share(&self, name: &str, samples: &DMatrix<f64>) -> Result<()> {
-        Ok(faceio::write_matrix(&self.folder.join(format!("{name}.npy")), samples)?)
+        Ok(matrix_files::write_matrix(&self.folder.join(format!("{name}.npy")), samples)?)
     }
 
     /// `call` names the peer and its arguments. `compare` gets our answer and the peer's, and fails
@@ -78,8 +78,8 @@ impl Track<'_> {
             thread::sleep(SETTLE);
         };
         peer.ask("answer")?;
-        let options = faceio::MatrixOptions::default();
-        let their_answer = faceio::read_matrix(&self.folder.join("answer.npy"), &options)?;
+        let options = matrix_files::MatrixOptions::default();
+        let their_answer = matrix_files::read_matrix(&self.folder.join("answer.npy"), &options)?;
         let ours = Runs::new(our_runs);
         Ok(Finish {
             identity: peer.identity.clone(),

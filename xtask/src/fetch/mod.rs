@@ -1,18 +1,25 @@
 //! `cargo xtask fetch`. A set is built in a hidden folder, and gets its name only when it is whole.
 
+pub mod catalogue;
 mod download;
+pub mod pie;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
+use std::env;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use report::Table;
 
-use crate::data::catalogue::{self, Checksum, DataSet, Download, SETS, Source};
-use crate::{data, output};
+use self::catalogue::{Checksum, DataSet, Download, SETS, Source};
+use crate::output;
+
+/// How long a server may stay silent.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Fetch {
@@ -28,14 +35,14 @@ pub struct Fetch {
 
 impl Fetch {
     pub fn run(self) -> Result<()> {
-        let root = data::root()?;
+        let root = root()?;
         if let Some(name) = &self.set {
             return fetch(catalogue::named(name)?, self.from.as_deref(), &root);
         }
         let mut table = Table::new(["set", "state", "contents"]);
         for set in SETS {
             let state = match set.source {
-                _ if data::is_present(&root.join(set.name)) => "here",
+                _ if is_present(&root.join(set.name)) => "here",
                 Source::OnRequest(_) => "bring your own",
                 Source::Download(_) if self.list => "not fetched",
                 Source::Download(_) => fetch(set, None, &root).map(|()| "here")?,
@@ -46,10 +53,21 @@ impl Fetch {
     }
 }
 
+/// The folder that holds the sets.
+pub fn root() -> Result<PathBuf> {
+    let chosen = env::var_os("MULTIVIEW_DATA").filter(|folder| !folder.is_empty());
+    let root = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("multiview")));
+    root.context("there is no cache folder: set MULTIVIEW_DATA")
+}
+
+pub fn is_present(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
+}
+
 fn fetch(set: &DataSet, from: Option<&str>, root: &Path) -> Result<()> {
     let folder = root.join(set.name);
     match &set.source {
-        _ if data::is_present(&folder) => eprintln!("{} is already there.", folder.display()),
+        _ if is_present(&folder) => eprintln!("{} is already there.", folder.display()),
         Source::Download(download) => install(set, download, from.unwrap_or(download.url), root)?,
         Source::OnRequest(contact) => bail!(
             "{} cannot be downloaded. {}\nAsk {contact}\nThen put your copy in {}, as one of:\n\
@@ -71,7 +89,7 @@ pub fn install(set: &DataSet, download: &Download, from: &str, root: &Path) -> R
     let lock = File::create(root.join(".lock")).context("cannot write in the data folder")?;
     lock.lock()?;
     let (staging, folder) = (root.join(".incomplete"), root.join(set.name));
-    if data::is_present(&folder) {
+    if is_present(&folder) {
         return Ok(());
     }
     let _ = fs::remove_dir_all(&staging);
@@ -88,7 +106,7 @@ pub fn install(set: &DataSet, download: &Download, from: &str, root: &Path) -> R
 fn build(download: &Download, from: &str, staging: &Path) -> Result<()> {
     fs::create_dir(staging)?;
     let mut archive = tempfile::tempfile_in(staging)?;
-    let of_archive = download::save(from, &mut archive)?;
+    let of_archive = download::save(from, &mut archive, PATIENCE)?;
     if let Checksum::OfArchive(expected) = download.checksum {
         verify("archive", expected, &of_archive)?;
     }

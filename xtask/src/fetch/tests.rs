@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::TcpListener;
+use std::time::Duration;
 use std::{fs, thread};
 
 use flate2::Compression;
@@ -9,8 +10,8 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use super::{fetch, install};
-use crate::data::catalogue::{Checksum, Download, Source, named};
+use super::catalogue::{Checksum, Download, Source, named};
+use super::{download, fetch, install};
 
 /// Answers one request with `body`, under a header that promises `length` bytes.
 fn serve(body: Vec<u8>, length: usize) -> String {
@@ -118,4 +119,21 @@ fn a_restricted_set_says_where_to_ask_and_how_to_lay_it_out() {
     let root = TempDir::new().unwrap();
     let message = fetch(named("ar").unwrap(), None, root.path()).unwrap_err().to_string();
     assert!(message.contains("ohio-state.edu") && message.contains("a folder of images"));
+}
+
+#[test]
+fn a_server_that_falls_silent_is_given_up() {
+    for said in ["", "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\nhalf"] {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/archive", listener.local_addr().unwrap());
+        thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            stream.write_all(said.as_bytes()).unwrap();
+            // This lasts until the client hangs up.
+            drop(std::io::copy(&mut stream, &mut std::io::sink()));
+        });
+        let (archive, patience) = (&mut tempfile::tempfile().unwrap(), Duration::from_millis(300));
+        let message = format!("{:#}", download::save(&url, archive, patience).unwrap_err());
+        assert!(message.contains("timeout"), "{message}");
+    }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use flate2::read::GzDecoder;
 use sha2::{Digest, Sha256};
 
-use crate::data::catalogue::{Download, Packing};
+use super::catalogue::{Download, Packing};
 
 /// Far more than any set holds.
 const MAX_BYTES: u64 = 1 << 30;

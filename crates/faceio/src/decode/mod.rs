@@ -1,11 +1,13 @@
 //! From the bytes of an image file to upright pixels.
 
+mod claim;
 mod tiff;
 
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
+use self::claim::{check_claim, cut_short, size_of};
 use crate::{Cause, Size};
 
 pub(crate) fn upright(bytes: &[u8]) -> Result<(Size, DynamicImage), Cause> {
@@ -29,34 +31,6 @@ pub(crate) fn upright(bytes: &[u8]) -> Result<(Size, DynamicImage), Cause> {
     };
     image.apply_orientation(orientation);
     Ok((size_of((image.width(), image.height()))?, image))
-}
-
-fn cut_short() -> Cause {
-    Cause::malformed("an image", "it is cut short")
-}
-
-/// Refuses more pixels than the limit allows, or than the format could pack into these `bytes`.
-fn check_claim(
-    claimed: (u32, u32),
-    format: Option<ImageFormat>,
-    bytes: &[u8],
-) -> Result<(), Cause> {
-    let most_per_byte = match format {
-        Some(ImageFormat::Pnm) => 8,
-        // Each block of 8x8 takes at least a bit.
-        Some(ImageFormat::Jpeg) => 512,
-        // A blank page as a fax comes nearest.
-        _ => 1 << 16,
-    };
-    if size_of(claimed)?.pixels() / most_per_byte > bytes.len() { Err(cut_short()) } else { Ok(()) }
-}
-
-fn size_of((width, height): (u32, u32)) -> Result<Size, Cause> {
-    Size::new(height as usize, width as usize).ok_or(if width == 0 || height == 0 {
-        Cause::malformed("an image", "it has no pixels")
-    } else {
-        Cause::OverLimit(Size::MAX_PIXELS, "pixels")
-    })
 }
 
 /// Whether the end marker follows the first scan. The decoder would fill a missing part with grey.

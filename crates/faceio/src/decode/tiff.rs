@@ -5,10 +5,11 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
 use tiff::decoder::{Decoder, DecodingResult};
-use tiff::tags::Tag;
+use tiff::tags::{ByteOrder, Tag};
 
-use super::check_claim;
+use super::claim::check_claim;
 use crate::Cause;
+use crate::error::FileCause;
 
 const GREY: u16 = 1;
 const PALETTE: u16 = 3;
@@ -18,7 +19,7 @@ const SEPARATE_PLANES: u16 = 2;
 
 impl From<tiff::TiffError> for Cause {
     fn from(error: tiff::TiffError) -> Self {
-        Self::malformed("a TIFF file", error)
+        FileCause::malformed("a TIFF file", error).into()
     }
 }
 
@@ -34,7 +35,7 @@ pub(super) fn unusual(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)
     let image = match kind {
         (Some(PALETTE), _) => {
             let map = decoder.get_tag_u16_vec(Tag::ColorMap)?;
-            let indices = channels(&as_grey(bytes))?;
+            let indices = channels(&as_grey(bytes)?)?;
             // The map holds all the reds, then the greens and the blues. The high bytes count.
             let colour = |[index]: [u16; 1]| map.iter().skip(usize::from(index >> 8)).step_by(256);
             let colours = indices.into_iter().flat_map(colour).map(|level| (level >> 8) as u8);
@@ -61,9 +62,10 @@ pub(super) fn unusual(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)
         && decoder.next_image().is_ok()
         && decoder.dimensions()? == (width, height)
     {
-        return Err(Cause::Unsupported(
+        return Err(FileCause::Unsupported(
             "holds several pages: save each as a file of its own".into(),
-        ));
+        )
+        .into());
     }
     Ok(image.map(|image| (image, orientation.unwrap_or(Orientation::NoTransforms))))
 }
@@ -87,16 +89,24 @@ fn channels<const N: usize>(bytes: &[u8]) -> Result<Vec<[u16; N]>, Cause> {
 }
 
 /// The decoder takes no palette, so this copy declares the indices to be grey levels.
-fn as_grey(bytes: &[u8]) -> Vec<u8> {
-    let order = if bytes.starts_with(b"MM") { u16::to_be_bytes } else { u16::to_le_bytes };
-    let one = if bytes.starts_with(b"MM") { [0, 1] } else { [1, 0] };
-    // The tag, its type of SHORT, a count of one, and the value.
-    let entry = |value| {
-        [Tag::PhotometricInterpretation.to_u16(), 3, one[0], one[1], value].map(order).concat()
-    };
-    let mut copy = bytes.to_vec();
-    for at in memchr::memmem::find_iter(bytes, &entry(PALETTE)) {
-        copy[at..at + 10].copy_from_slice(&entry(GREY));
+fn as_grey(bytes: &[u8]) -> Result<Vec<u8>, Cause> {
+    // An entry of the directory has a tag, a type, a count, and then its value.
+    const ENTRY: u64 = 12;
+    const VALUE: u64 = 8;
+    let (mut decoder, mut copy) = (Decoder::new(Cursor::new(bytes))?, bytes.to_vec());
+    let is_little = matches!(decoder.byte_order(), ByteOrder::LittleEndian);
+    let stored = if is_little { u16::to_le_bytes } else { u16::to_be_bytes };
+    decoder.goto_offset(4)?;
+    let directory = u64::from(decoder.read_long()?);
+    decoder.goto_offset_u64(directory)?;
+    for entry in (0..decoder.read_short()?).map(|at| directory + 2 + ENTRY * u64::from(at)) {
+        decoder.goto_offset_u64(entry)?;
+        if decoder.read_short()? == Tag::PhotometricInterpretation.to_u16() {
+            decoder.goto_offset_u64(entry + VALUE)?;
+            if decoder.read_short()? == PALETTE {
+                copy[(entry + VALUE) as usize..][..2].copy_from_slice(&stored(GREY));
+            }
+        }
     }
-    copy
+    Ok(copy)
 }

@@ -1,4 +1,6 @@
-use crate::array::{Array, Order};
+use matrix_files::array::{Array, Order};
+
+use crate::error::FileCause;
 use crate::image::grey;
 use crate::{Cause, Size};
 
@@ -13,8 +15,9 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(array: &Array, count: usize, shape: Option<Size>) -> Result<Self, Cause> {
-        let unsupported =
-            || Cause::Unsupported(format!("{array} is not a stack of {count} images"));
+        let unsupported = || {
+            Cause::from(FileCause::Unsupported(format!("{array} is not a stack of {count} images")))
+        };
         let mut axes: Vec<(usize, usize)> =
             array.shape.iter().copied().zip(array.strides()).collect();
         // MATLAB stacks images along the last axis, and NumPy along the first.
@@ -46,6 +49,9 @@ impl Layout {
             _ => return Err(unsupported()),
         };
         let size = Size::new(height, width).ok_or_else(unsupported)?;
+        if let Some(asked) = shape.filter(|&asked| asked != size) {
+            return Err(Cause::OtherShape { found: size, asked });
+        }
         Ok(Self { size, image, row, column, colour })
     }
 
@@ -56,7 +62,6 @@ impl Layout {
         (black, span): (f64, f64),
         pixels: &mut Vec<f32>,
     ) {
-        pixels.reserve(count * self.size.pixels());
         for image in 0..count {
             for row in 0..self.size.height() {
                 pixels.extend((0..self.size.width()).map(|column| {

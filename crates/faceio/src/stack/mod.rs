@@ -2,8 +2,11 @@
 
 mod layout;
 
+use matrix_files::Wanted;
+use matrix_files::array::{Array, Values, choose};
+
 use self::layout::Layout;
-use crate::array::{Array, Values, choose};
+use crate::error::FileCause;
 use crate::{Cause, ImageSet, ReadOptions, Sample};
 
 const LABEL_NAMES: [&str; 11] = [
@@ -29,14 +32,17 @@ pub(crate) fn image_set(arrays: &[Array], options: &ReadOptions) -> Result<Image
     let size = layouts[0].size;
     if let Some(other) = layouts.iter().position(|layout| layout.size != size) {
         let (first, other) = (parts[0].array, parts[other].array);
-        return Err(Cause::Unsupported(format!(
+        return Err(FileCause::Unsupported(format!(
             "{first} and {other} hold images of different sizes"
-        )));
+        ))
+        .into());
     }
     let values =
         parts.iter().map(|part| finite_numbers(part.array)).collect::<Result<Vec<_>, _>>()?;
     let range = layout::grey_range(values.iter().copied().flatten().copied());
-    let (mut pixels, mut samples) = (Vec::new(), Vec::new());
+    let count = size.pixels() * parts.iter().map(|part| part.classes.len()).sum::<usize>();
+    free_memory::check(count * size_of::<f32>())?;
+    let (mut pixels, mut samples) = (Vec::with_capacity(count), Vec::new());
     for ((part, layout), values) in parts.into_iter().zip(layouts).zip(values) {
         layout.append_pixels(values, part.classes.len(), range, &mut pixels);
         for (index, (class, view)) in part.classes.into_iter().zip(part.views).enumerate() {
@@ -54,7 +60,7 @@ pub(crate) fn image_set(arrays: &[Array], options: &ReadOptions) -> Result<Image
 }
 
 /// One stack, or the members of a cell: each a view's stack, or each a single image.
-fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>, Cause> {
+fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>, FileCause> {
     let is_stack = |array: &Array| array.has_numbers() && array.vector_length().is_none();
     let asked = options.images.as_deref();
     let mut stacks: Vec<&Array> = arrays
@@ -63,7 +69,7 @@ fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>
         .collect();
     let cell = stacks.first().and_then(|first| first.cell());
     if cell.is_none() || stacks.iter().any(|stack| stack.cell() != cell) {
-        stacks = vec![&arrays[choose(arrays, "images", asked, is_stack, &[])?]];
+        stacks = vec![&arrays[choose(arrays, Wanted::Images, asked, is_stack, &[])?]];
     }
 
     let labels = |fits: &dyn Fn(&Array, usize) -> bool| {
@@ -72,7 +78,13 @@ fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>
                 && !array.is_called(&VIEW_NAMES)
         };
         texts(
-            &arrays[choose(arrays, "labels", options.labels.as_deref(), is_labels, &LABEL_NAMES)?],
+            &arrays[choose(
+                arrays,
+                Wanted::Labels,
+                options.labels.as_deref(),
+                is_labels,
+                &LABEL_NAMES,
+            )?],
         )
     };
     let views = |count: usize| {
@@ -80,7 +92,7 @@ fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>
             .iter()
             .find(|array| array.is_called(&VIEW_NAMES) && array.vector_length() == Some(count));
         let named = named.map(texts).transpose()?;
-        Ok::<_, Cause>(
+        Ok::<_, FileCause>(
             named.map_or(vec![None; count], |names| names.into_iter().map(Some).collect()),
         )
     };
@@ -109,11 +121,11 @@ fn parts<'a>(arrays: &'a [Array], options: &ReadOptions) -> Result<Vec<Part<'a>>
     (1..).zip(&stacks).map(part).collect()
 }
 
-fn texts(array: &Array) -> Result<Vec<String>, Cause> {
+fn texts(array: &Array) -> Result<Vec<String>, FileCause> {
     match &array.values {
         Values::Text(texts) => Ok(texts.clone()),
         Values::Numbers(numbers) if numbers.iter().any(|number| number.abs() >= MOST_EXACT) => {
-            Err(Cause::Unsupported(format!(
+            Err(FileCause::Unsupported(format!(
                 "{array} holds labels too long to tell apart as numbers: save them as text"
             )))
         }
@@ -121,9 +133,11 @@ fn texts(array: &Array) -> Result<Vec<String>, Cause> {
     }
 }
 
-fn finite_numbers(array: &Array) -> Result<&[f64], Cause> {
+fn finite_numbers(array: &Array) -> Result<&[f64], FileCause> {
     match &array.values {
         Values::Numbers(numbers) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers),
-        _ => Err(Cause::Unsupported(format!("{array} holds entries that are not finite numbers"))),
+        _ => Err(FileCause::Unsupported(format!(
+            "{array} holds entries that are not finite numbers"
+        ))),
     }
 }

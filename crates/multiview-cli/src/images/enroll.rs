@@ -1,14 +1,16 @@
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use faceio::{Role, Sizing};
+use anyhow::{Context, Result, ensure};
+use faceio::{Role, Sample, Sizing};
 use multiview::Recogniser;
 use report::Table;
 use serde_json::{Value, json};
 
-use super::{Arrays, DATA_HELP, counted};
-use crate::files::lock;
-use crate::output::Answer;
+use super::data::{Arrays, DATA_HELP};
+use super::words::counted;
+use crate::answer::Answer;
+use crate::outputs::ModelLock;
 use crate::progress::{uninterrupted, watch};
 
 #[derive(clap::Args)]
@@ -30,21 +32,21 @@ pub struct Enroll {
 impl Enroll {
     pub fn run(self) -> Result<Answer> {
         let shown = self.model.display();
-        // Held until the new file is in place, so that two runs at once lose nothing.
-        let file =
-            watch("waiting for the model", |_| lock(&self.model)).context(shown.to_string())?;
-        let mut model = Recogniser::read(file.as_file()).context(shown.to_string())?;
+        let applies = self.data.is_some() || !self.arrays.are_given();
+        ensure!(applies, "--images, --labels and --shape do not apply without images to add");
+        let permissions = fs::metadata(&self.model).context(shown.to_string())?.permissions();
+        let changes = self.data.is_some() || !self.remove.is_empty();
+        let _lock = changes.then(|| ModelLock::take(&self.model)).transpose()?;
+        let mut model = Recogniser::load(&self.model)?;
         self.remove.iter().try_for_each(|class| model.remove(class)).context(shown.to_string())?;
-        let mut added = 0;
-        if let Some(data) = &self.data {
-            let set = self.arrays.read_noting(data, Sizing::Exact(model.size()), None)?;
-            let set = set.filter(|sample| sample.role != Some(Role::Probe));
-            watch("enrolling", |_| model.enroll(&set)).context(data.display().to_string())?;
-            added = set.len();
-        }
+        let added = self.data.as_ref().map_or(Ok(0), |data| self.add(data, &mut model))?;
         let mut text = String::new();
-        if added + self.remove.len() > 0 {
-            uninterrupted(|| model.save(&self.model))?;
+        if changes {
+            uninterrupted(|| {
+                model.save(&self.model)?;
+                // Whoever was allowed to use the model still is.
+                fs::set_permissions(&self.model, permissions).context(shown.to_string())
+            })?;
             text = format!(
                 "Added {} and removed {}. ",
                 counted(added, "image"),
@@ -71,5 +73,16 @@ impl Enroll {
             "labels": labels.collect::<Value>(),
         });
         Ok(Answer { text, json })
+    }
+
+    /// Returns the number of images.
+    fn add(&self, path: &Path, model: &mut Recogniser) -> Result<usize> {
+        let data = self.arrays.list(path, Sizing::Exact(model.size()))?;
+        let is_wanted = |sample: &Sample| sample.role != Some(Role::Probe);
+        let count = data.listing.samples().iter().filter(|sample| is_wanted(sample)).count();
+        model.check_room(count, data.bytes_with(1)).context(path.display().to_string())?;
+        let set = data.read()?.filter(is_wanted);
+        watch("enrolling", |_| model.enroll(&set)).context(path.display().to_string())?;
+        Ok(count)
     }
 }

@@ -1,14 +1,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use eval::{Pick, SaltAndPepper, Spread};
+use eval::{Pick, SaltAndPepper};
 use faceio::ImageSet;
-use multiview::{Method, Outcome, Trial};
-use report::Table;
-use serde_json::{Value, json};
+use multiview::{Method, Trial, Workload};
+use serde_json::Value;
 
-use super::{Arrays, DATA_HELP, Fitting, counted, method_parser, page, share};
-use crate::output::Answer;
+use super::data::{Arrays, DATA_HELP, Data};
+use super::fitting::{Fitting, method_parser};
+use super::page;
+use super::results::{Results, table, to_json};
+use super::words::{counted, share};
+use crate::answer::Answer;
+use crate::outputs::{Force, Kind, Outputs};
 
 #[derive(clap::Args)]
 pub struct Eval {
@@ -32,26 +36,22 @@ pub struct Eval {
     #[arg(long, value_name = "OUT", num_args = 0..=1, default_missing_value = "report.html")]
     report: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     fitting: Fitting,
     #[command(flatten)]
     arrays: Arrays,
 }
 
-/// One method's results over the splits.
-pub struct Results {
-    pub method: &'static Method,
-    accuracies: Vec<f64>,
-    seconds: Vec<f64>,
-    /// On the first split.
-    pub first: Outcome,
-}
-
 impl Eval {
     pub fn run(self) -> Result<Answer> {
-        let set =
-            self.arrays.read_noting(&self.data, self.fitting.sizing(), self.report.as_ref())?;
-        let has_roles = set.samples().iter().any(|sample| sample.role.is_some());
-        let pick = self.train.or_else(|| (!has_roles).then(|| Trial::half(&set)));
+        self.fitting.check_dims(&self.method)?;
+        let data = self.arrays.list(&self.data, self.fitting.sizing())?;
+        if let Some(path) = &self.report {
+            Outputs::new(self.force, data.inputs()).claim(path, Kind::Page)?;
+        }
+        let pick = self.plan(&data).with_context(|| self.data.display().to_string())?;
+        let set = data.read()?;
         let (trial, results) =
             self.measure(&set, pick).with_context(|| self.data.display().to_string())?;
 
@@ -68,15 +68,30 @@ impl Eval {
         })
     }
 
+    /// Settles which images train, and refuses a method that cannot be run on them.
+    fn plan(&self, data: &Data) -> Result<Option<Pick>> {
+        let outline = data.outline()?;
+        let has_roles = outline.samples().iter().any(|sample| sample.role.is_some());
+        let pick = self.train.or_else(|| (!has_roles).then(|| Trial::half(&outline)));
+        let Trial { train, gallery, .. } = divided(&outline, pick, self.fitting.seed)?;
+        let work = Workload {
+            // The first split is kept while the others run.
+            other_bytes: data.bytes_with(if self.splits > 1 { 2 } else { 1 }),
+            ..Workload::new(&train, gallery.as_ref(), data.listing.size())
+        };
+        for method in &self.method {
+            method.check(&train)?;
+            method.check_size(&work).context(method.name)?;
+        }
+        Ok(pick)
+    }
+
     /// Also returns the first split.
     fn measure(&self, set: &ImageSet, pick: Option<Pick>) -> Result<(Trial, Vec<Results>)> {
         let seed = |split: u64| self.fitting.seed.wrapping_add(split);
         let trial = |split| {
-            let clean = pick.map_or_else(
-                || Trial::from_roles(set),
-                |pick| Trial::split(set, pick, seed(split)),
-            );
-            clean?.with_noise(SaltAndPepper { density: self.noise }, seed(split))
+            divided(set, pick, seed(split))?
+                .with_noise(SaltAndPepper { density: self.noise }, seed(split))
         };
         let run = |trial: &Trial, method: &Method, split| {
             let task = format!("{}, split {} of {}", method.name, split + 1, self.splits);
@@ -85,7 +100,6 @@ impl Eval {
                 .context(method.name)
         };
         let (first_trial, mut results) = (trial(0)?, Vec::new());
-        self.method.iter().try_for_each(|method| method.check(&first_trial.train))?;
         for &method in &self.method {
             let first = run(&first_trial, method, 0)?;
             let (mut accuracies, mut seconds) = (vec![first.accuracy], vec![first.fit_seconds]);
@@ -117,35 +131,7 @@ impl Eval {
     }
 }
 
-fn table(results: &[Results]) -> Table {
-    let mut table = Table::new(["method", "accuracy (%)", "fit (s)", "details"]);
-    for Results { method, accuracies, seconds, first } in results {
-        let ending = first
-            .recogniser
-            .report()
-            .map(|report| format!("; {} at round {}", report.stop, report.rounds));
-        table.push([
-            method.name.into(),
-            Spread::of(accuracies.clone()).to_string(),
-            format!("{:.2}", Spread::of(seconds.clone()).mean),
-            format!("{}{}", first.recogniser.summary(), ending.unwrap_or_default()),
-        ]);
-    }
-    table
-}
-
-fn to_json(Results { method, accuracies, seconds, first }: &Results, trial: &Trial) -> Value {
-    let (accuracy, report) = (Spread::of(accuracies.clone()), first.recogniser.report());
-    json!({
-        "method": method.name,
-        "accuracy": accuracy.mean,
-        "deviation": accuracy.deviation,
-        "splits": accuracies,
-        "fit_seconds": Spread::of(seconds.clone()).mean,
-        "train": trial.train.len(),
-        "probes": trial.probes.len(),
-        "details": first.recogniser.summary(),
-        "rounds": report.map(|report| report.rounds),
-        "stop": report.map(|report| report.stop.to_string()),
-    })
+/// By the images' roles, unless there is a `pick`.
+fn divided(set: &ImageSet, pick: Option<Pick>, seed: u64) -> Result<Trial, multiview::Error> {
+    pick.map_or_else(|| Trial::from_roles(set), |pick| Trial::split(set, pick, seed))
 }

@@ -5,9 +5,11 @@ use anyhow::{Context, Result};
 use faceio::{Image, ImageSet, Size, Sizing, Skipped};
 use serde_json::{Value, json};
 
-use super::{Arrays, DATA_HELP, counted};
-use crate::output::Answer;
-use crate::progress::uninterrupted;
+use super::data::{Arrays, DATA_HELP, Data};
+use super::words::counted;
+use crate::answer::Answer;
+use crate::outputs::{Force, Kind, Outputs, SHEET};
+use crate::progress::{uninterrupted, watch};
 
 /// Larger images are read scaled down, to bound the memory.
 const MOST_PIXELS: usize = 256 * 256;
@@ -27,13 +29,18 @@ pub struct Inspect {
     #[arg(long, value_name = "OUT", alias = "contact-sheet")]
     sheet: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     arrays: Arrays,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<Answer> {
         let sizing = self.size.map_or(Sizing::AtMost(MOST_PIXELS), Sizing::Exact);
-        let (set, skipped) = self.arrays.read(&self.data, sizing, self.sheet.as_ref())?;
+        let data = self.arrays.list(&self.data, sizing)?;
+        let (mut outputs, Data { listing, skipped, .. }) =
+            (Outputs::new(self.force, data.inputs()), data);
+        let set = watch("reading", |_| listing.read())?;
         let (classes, views) = (set.classes(), set.views().names);
         let class_sizes: Vec<usize> = classes.members().iter().map(Vec::len).collect();
         let (fewest, most) =
@@ -57,7 +64,8 @@ impl Inspect {
         lines.extend(skip_lines(&skipped));
         if let Some(path) = &self.sheet {
             let sheet = contact_sheet(&set).context("there is no image to draw")?;
-            uninterrupted(|| sheet.write_png(path))?;
+            outputs.claim(path, Kind::Picture { software: SHEET, image: &sheet })?;
+            uninterrupted(|| sheet.write_png_as(SHEET, path))?;
             lines.push(format!("Drew {}", path.display()));
         }
         let to_json = |file: &Skipped| json!({ "path": file.path.to_string_lossy(), "reason": file.reason.to_string() });

@@ -7,7 +7,7 @@ use faceio::ImageSet;
 use multiview::Trial;
 use report::{Evaluation, Mistake, Page, Plot, Table};
 
-use super::eval::Results;
+use super::results::Results;
 use crate::progress::uninterrupted;
 
 const MISTAKES_SHOWN: usize = 12;
@@ -29,7 +29,9 @@ pub fn write(
         evaluations: results.iter().map(|one| evaluation(trial, one)).collect::<Result<_>>()?,
     };
     let html = page.to_html()?;
-    Ok(uninterrupted(|| faceio::write_atomically(path, |file| file.write_all(html.as_bytes())))?)
+    Ok(uninterrupted(|| {
+        matrix_files::write_atomically(path, |file| file.write_all(html.as_bytes()))
+    })?)
 }
 
 fn plots(trial: &Trial, results: &[Results]) -> Vec<Plot> {

@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use faceio::{Entry, ImageSet, MatrixFormat, Role, Sizing};
+use faceio::{Entry, ImageSet, Role, Sizing};
+use matrix_files::MatrixFormat;
 use multiview::{Match, Recogniser};
 use report::Table;
 use serde_json::{Value, json};
 
-use super::share;
-use crate::output::Answer;
+use super::words::share;
+use crate::answer::Answer;
 use crate::progress::watch;
 
 /// The images that are held at once.
@@ -40,8 +41,11 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> Result<Answer> {
         let (model, entries) = (Recogniser::load(&self.model)?, self.entries()?);
+        let (shown, method) = (self.model.display(), model.method());
+        let applies = self.view.is_empty() || model.needs_views();
+        ensure!(applies, "--view does not apply to {shown}, as {method} treats all views alike");
         let threshold = self.far.map(|rate| model.threshold(rate)).transpose();
-        let threshold = threshold.with_context(|| self.model.display().to_string())?;
+        let threshold = threshold.with_context(|| shown.to_string())?;
         let read = |entries: &[Entry]| -> Result<ImageSet> {
             Ok(faceio::read_entries(&self.images[0], entries.into(), Sizing::Exact(model.size()))?)
         };

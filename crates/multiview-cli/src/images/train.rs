@@ -2,12 +2,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use multiview::{Method, Trial};
+use multiview::{Method, Trial, Workload};
 use serde_json::json;
 
-use super::{Arrays, DATA_HELP, Fitting, counted, method_parser};
-use crate::files::check_replaceable_by_model;
-use crate::output::Answer;
+use super::data::{Arrays, DATA_HELP, Data};
+use super::fitting::{Fitting, method_parser};
+use super::words::counted;
+use crate::answer::Answer;
+use crate::outputs::{Force, Outputs};
 use crate::progress::uninterrupted;
 
 #[derive(clap::Args)]
@@ -24,6 +26,8 @@ pub struct Train {
     #[arg(long)]
     no_calibration: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     fitting: Fitting,
     #[command(flatten)]
     arrays: Arrays,
@@ -32,8 +36,11 @@ pub struct Train {
 impl Train {
     pub fn run(self) -> Result<Answer> {
         let Self { method, fitting, .. } = &self;
-        check_replaceable_by_model(&self.out)?;
-        let set = self.arrays.read_noting(&self.data, fitting.sizing(), Some(&self.out))?;
+        fitting.check_dims(&[method])?;
+        let data = self.arrays.list(&self.data, fitting.sizing())?;
+        let classes = self.plan(&data).with_context(|| self.data.display().to_string())?;
+        let _lock = Outputs::new(self.force, data.inputs()).claim_model(&self.out, &classes)?;
+        let set = data.read()?;
         let start = Instant::now();
         let fit = || {
             let (train, gallery) = Trial::train_and_gallery(set)?;
@@ -71,5 +78,18 @@ impl Train {
                 "fit_seconds": fit_seconds,
             }),
         })
+    }
+
+    /// Refuses a fit that cannot be made, and gives the classes that the model will have.
+    fn plan(&self, data: &Data) -> Result<Vec<String>> {
+        let (train, gallery) = Trial::train_and_gallery(data.outline()?)?;
+        let has_roles = train.samples().iter().any(|sample| sample.role.is_some());
+        self.method.check(&train)?;
+        self.method.check_size(&Workload {
+            calibrates: !self.no_calibration,
+            other_bytes: data.bytes_with(has_roles.into()),
+            ..Workload::new(&train, gallery.as_ref(), data.listing.size())
+        })?;
+        Ok(gallery.unwrap_or(train).classes().names)
     }
 }

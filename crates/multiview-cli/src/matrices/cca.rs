@@ -2,16 +2,16 @@ use std::num::ParseFloatError;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use cca::{Cca, CcaModel, Error, RidgeSearch};
-use faceio::{MatrixFormat, write_matrix};
+use matrix_files::write_matrix;
 use nalgebra::DMatrix;
 use report::Table;
 use serde_json::json;
 
-use super::Columns;
-use crate::files::check_outputs;
-use crate::output::Answer;
+use super::columns::Columns;
+use crate::answer::Answer;
+use crate::outputs::{Force, Kind, Outputs};
 use crate::progress::{uninterrupted, watch};
 
 #[derive(clap::Args)]
@@ -42,6 +42,8 @@ pub struct Correlate {
     /// Save Y's scores. Repeat it for later views
     #[arg(long, value_name = "OUT")]
     y_scores: Vec<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(Clone, Copy)]
@@ -68,9 +70,13 @@ impl Correlate {
             weights.len().max(scores.len()) <= self.views.len(),
             "there are more outputs than views"
         );
-        let outputs = || weights.iter().chain(&scores).flatten();
-        outputs().try_for_each(|path| MatrixFormat::of(path).map(drop))?;
-        check_outputs(outputs(), &self.views)?;
+        self.columns.check(&self.views)?;
+        let mut outputs = Outputs::new(self.force, self.views.clone());
+        weights
+            .iter()
+            .chain(&scores)
+            .flatten()
+            .try_for_each(|path| outputs.claim(path, Kind::Matrix))?;
         let views = self
             .views
             .iter()
@@ -94,6 +100,8 @@ impl Correlate {
     }
 
     fn fit(&self, views: &[DMatrix<f64>]) -> Result<(CcaModel<f64>, f64)> {
+        let names: Vec<_> = self.views.iter().map(|path| path.to_string_lossy()).collect();
+        free_memory::check(working_bytes(views)).context(names.join(" and "))?;
         let fitted = match self.ridge {
             Ridge::Given(ridge) => Cca { components: self.components, ridge }
                 .fit_views(views)
@@ -104,7 +112,6 @@ impl Correlate {
                 search.fit(&views[0], &views[1]).map(|choice| (choice.model, choice.ridge))
             }
         };
-        let names: Vec<_> = self.views.iter().map(|path| path.to_string_lossy()).collect();
         fitted.map_err(|error| match error {
             Error::NeedsRidge { .. } => anyhow!("{error}. Try --ridge 0.1, or --ridge auto"),
             _ => anyhow!("{}: {error}", names.join(" and ")),
@@ -157,6 +164,14 @@ impl Correlate {
             json,
         })
     }
+}
+
+/// About the memory that a fit takes beside its views. It works on the square of the short side,
+/// and with more features than samples on copies of the views too.
+fn working_bytes(views: &[DMatrix<f64>]) -> usize {
+    let (features, samples) = (views.iter().map(DMatrix::nrows).sum::<usize>(), views[0].ncols());
+    let copies = if features > samples { 2 * features * samples } else { 0 };
+    (4 * features.min(samples).pow(2) + copies) * size_of::<f64>()
 }
 
 fn by_view<'a>(first: &'a Option<PathBuf>, later: &'a [PathBuf]) -> Vec<Option<&'a PathBuf>> {

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use faceio::{Entry, Image, Size, Sizing};
+use faceio::{Entry, Image, Listing, Size, Sizing};
 use nalgebra::DMatrix;
 
-use crate::files::resolved;
+use crate::outputs::{Outputs, frame_signature, resolved};
 use crate::progress::uninterrupted;
 
 pub struct Frames {
@@ -18,33 +18,37 @@ pub struct Frames {
     size: Size,
 }
 
+/// A folder that frames may be written in.
+pub struct Destination {
+    pub folder: PathBuf,
+    earlier_frames: Vec<PathBuf>,
+}
+
 impl Frames {
-    pub fn read(folder: &Path) -> Result<(Self, DMatrix<f64>)> {
+    pub fn list(folder: &Path) -> Result<(Self, Listing)> {
         let (paths, _) = faceio::list_images(folder)?;
-        let entries = paths.iter().cloned().map(Entry::unlabelled).collect();
-        let frames = faceio::read_entries(folder, entries, Sizing::Native)?;
         let name = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).with_extension("png");
         let names: Vec<PathBuf> = paths.iter().map(name).collect();
-        let distinct = names.iter().collect::<HashSet<_>>().len();
-        ensure!(
-            distinct == names.len(),
-            "{}: two frames differ only in their extension",
-            folder.display()
-        );
-        Ok((
-            Self { folder: resolved(folder)?, names, size: frames.size() },
-            frames.pixels().map(f64::from),
-        ))
+        let are_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
+        ensure!(are_distinct, "{}: two frames differ only in their extension", folder.display());
+        let entries = paths.into_iter().map(Entry::unlabelled).collect();
+        let listing = Listing::of_entries(folder, entries, Sizing::Native)?;
+        Ok((Self { folder: resolved(folder)?, names, size: listing.size() }, listing))
     }
 
-    /// The folders asked for or, if none was, two new ones in the current folder.
-    pub fn output_folders(&self, asked: [&Option<PathBuf>; 2]) -> Result<[Option<PathBuf>; 2]> {
+    /// The folders asked for or, if none was, two in the current folder.
+    pub fn claim(
+        &self,
+        asked: [&Option<PathBuf>; 2],
+        outputs: &mut Outputs,
+    ) -> Result<[Option<Destination>; 2]> {
         let usual = |part| {
-            let name = self.folder.file_name().unwrap_or_default().to_string_lossy();
-            Some(PathBuf::from(format!("{name}-{part}")))
+            let mut name = self.folder.file_name().unwrap_or_default().to_owned();
+            name.push(part);
+            Some(PathBuf::from(name))
         };
         let folders = match asked {
-            [None, None] => ["background", "foreground"].map(usual),
+            [None, None] => ["-background", "-foreground"].map(usual),
             _ => asked.map(Clone::clone),
         };
         let mut taken = vec![self.folder.clone()];
@@ -58,17 +62,45 @@ impl Frames {
             );
             taken.push(place);
         }
-        Ok(folders)
+        let mut claim = |folder: PathBuf| {
+            anyhow::Ok(Destination {
+                earlier_frames: outputs.claim_frames(&folder, &self.names)?,
+                folder,
+            })
+        };
+        let [first, second] = folders.map(|folder| folder.map(&mut claim).transpose());
+        Ok([first?, second?])
     }
 
-    pub fn write(&self, folder: &Path, part: &DMatrix<f64>) -> Result<()> {
+    /// Writes each column of `part` as a frame, with `shade` giving each entry's grey.
+    pub fn write(
+        &self,
+        to: &Destination,
+        part: &DMatrix<f64>,
+        shade: fn(f64) -> f64,
+    ) -> Result<()> {
+        to.clear()?;
         for (name, frame) in self.names.iter().zip(part.column_iter()) {
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))
-                .with_context(|| format!("cannot make {}", folder.display()))?;
-            let image =
-                Image::from_fn(self.size, |row, at| frame[row * self.size.width() + at] as f32);
-            uninterrupted(|| image.write_png(&path))?;
+            let path = to.folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&to.folder))
+                .with_context(|| format!("cannot make {}", to.folder.display()))?;
+            let image = Image::from_fn(self.size, |row, at| {
+                shade(frame[row * self.size.width() + at]) as f32
+            });
+            uninterrupted(|| image.write_png_as(&frame_signature(name), &path))?;
+        }
+        Ok(())
+    }
+}
+
+impl Destination {
+    /// The earlier frames go first, so that even an interrupted run leaves no mix of two videos.
+    fn clear(&self) -> Result<()> {
+        for frame in &self.earlier_frames {
+            fs::remove_file(frame).with_context(|| format!("cannot remove {}", frame.display()))?;
+            // A folder that still holds something refuses to go.
+            let mut inner = frame.ancestors().skip(1).take_while(|&inner| inner != self.folder);
+            inner.all(|folder| fs::remove_dir(folder).is_ok());
         }
         Ok(())
     }

@@ -1,17 +1,21 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
-use faceio::{MatrixFormat, write_matrix};
+use anyhow::{Context, Result, ensure};
+use matrix_files::write_matrix;
 use nalgebra::DMatrix;
 use rpca::{Decomposition, Error, Outliers, Pcp, Place, Run, Stopping};
 use serde_json::json;
 
-use super::Columns;
-use super::frames::Frames;
-use crate::files::check_outputs;
-use crate::output::Answer;
+use super::columns::Columns;
+use super::frames::{Destination, Frames};
+use crate::answer::Answer;
+use crate::outputs::{Force, Kind, Outputs};
 use crate::progress::{uninterrupted, watch};
+
+/// The matrices that the solver holds, of the input's size and of the square of its short side.
+const SOLVER_COPIES: usize = 4;
+const SOLVER_SQUARES: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Decompose {
@@ -45,6 +49,8 @@ pub struct Decompose {
     #[arg(long, default_value_t = Pcp::default().stopping.max_rounds)]
     max_rounds: usize,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     columns: Columns,
 }
 
@@ -60,31 +66,50 @@ enum Errors {
 
 impl Decompose {
     pub fn run(self) -> Result<Answer> {
+        self.columns.check(std::slice::from_ref(&self.input))?;
+        let has_no_use = self.weight.is_some() && matches!(self.outliers, Errors::None);
+        ensure!(!has_no_use, "--weight does not apply with --outliers none");
         if self.input.is_dir() { self.split_frames() } else { self.split_matrix() }
     }
 
     fn split_matrix(&self) -> Result<Answer> {
-        let outputs = [&self.low_rank, &self.sparse];
-        outputs.into_iter().flatten().try_for_each(|path| MatrixFormat::of(path).map(drop))?;
-        check_outputs(outputs.into_iter().flatten(), [&self.input])?;
-        let (parts, answer) = self.fit(&self.columns.read(&self.input, 0, self.missing)?)?;
-        for (path, part) in outputs.into_iter().zip([parts.low_rank(), parts.sparse()]) {
+        let paths = [&self.low_rank, &self.sparse];
+        let mut outputs = Outputs::new(self.force, vec![self.input.clone()]);
+        paths.into_iter().flatten().try_for_each(|path| outputs.claim(path, Kind::Matrix))?;
+        let matrix = self.columns.read(&self.input, 0, self.missing)?;
+        self.check_memory(matrix.shape(), 0)?;
+        let (parts, answer) = self.fit(&matrix)?;
+        for (path, part) in paths.into_iter().zip([parts.low_rank(), parts.sparse()]) {
             path.iter().try_for_each(|path| uninterrupted(|| write_matrix(path, part)))?;
         }
         Ok(answer)
     }
 
     fn split_frames(&self) -> Result<Answer> {
-        let (frames, pixels) = Frames::read(&self.input)?;
-        let folders = frames.output_folders([&self.low_rank, &self.sparse])?;
+        ensure!(!self.missing, "--missing applies only to matrix files");
+        let (frames, listing) = Frames::list(&self.input)?;
+        let mut outputs = Outputs::new(self.force, listing.files().into());
+        let [backgrounds, foregrounds] =
+            frames.claim([&self.low_rank, &self.sparse], &mut outputs)?;
+        self.check_memory((listing.size().pixels(), listing.files().len()), 1)?;
+        let pixels = watch("reading", |_| listing.read())?.pixels().map(f64::from);
         let (parts, mut answer) = self.fit(&pixels)?;
-        for (folder, part) in folders.iter().zip([parts.low_rank(), &parts.sparse().abs()]) {
-            if let Some(folder) = folder {
-                frames.write(folder, part)?;
-                answer.text += &format!("\nWrote {} images in {}", part.ncols(), folder.display());
-            }
-        }
+        let mut write = |to: Destination, part, shade: fn(f64) -> f64| {
+            answer.text += &format!("\nWrote {} images in {}", pixels.ncols(), to.folder.display());
+            frames.write(&to, part, shade)
+        };
+        backgrounds.map(|to| write(to, parts.low_rank(), |grey| grey)).transpose()?;
+        foregrounds.map(|to| write(to, parts.sparse(), f64::abs)).transpose()?;
         Ok(answer)
+    }
+
+    /// Refuses a matrix if the solver's copies of it, and `other_copies`, would not fit in memory.
+    fn check_memory(&self, (rows, columns): (usize, usize), other_copies: usize) -> Result<()> {
+        let copies = SOLVER_COPIES + usize::from(self.missing) + other_copies;
+        let entries = copies * rows * columns + SOLVER_SQUARES * rows.min(columns).pow(2);
+        free_memory::check(entries * size_of::<f64>()).with_context(|| {
+            format!("{}, with {columns} samples of {rows} values", self.input.display())
+        })
     }
 
     fn fit(&self, matrix: &DMatrix<f64>) -> Result<(Decomposition<f64>, Answer)> {

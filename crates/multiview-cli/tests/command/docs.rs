@@ -1,6 +1,6 @@
 use std::fs;
 
-use faceio::write_matrix;
+use matrix_files::write_matrix;
 use testkit::{gaussian, low_rank};
 
 use crate::images::desk_with_faces;

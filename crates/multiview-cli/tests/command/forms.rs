@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use faceio::write_matrix;
+use matrix_files::write_matrix;
 use serde_json::json;
 use testkit::gaussian;
 

@@ -3,15 +3,23 @@
 mod docs;
 #[cfg(unix)]
 mod faults;
+mod flags;
 mod forms;
 mod images;
+#[cfg(target_os = "linux")]
+mod limits;
 mod matrices;
+mod models;
+mod outputs;
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 /// An empty folder to run in.
 struct Desk(TempDir);
@@ -29,6 +37,31 @@ impl Desk {
         let mut command = Command::new(env!("CARGO_BIN_EXE_multiview"));
         command.args(line.split(' ')).current_dir(&self.0);
         command
+    }
+
+    /// Every file below `name`, with its bytes.
+    fn contents(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let entries =
+            WalkDir::new(self.path(name)).into_iter().map(|entry| entry.expect("it can be listed"));
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .map(|file| {
+                (file.relative_path().into(), fs::read(file.path()).expect("it can be read"))
+            })
+            .collect()
+    }
+
+    /// Requires a refusal that changes no file, apart from making a lock.
+    #[track_caller]
+    fn refuses_and_keeps_all(&self, line: &str, cause: &str) {
+        let kept = || {
+            let mut files = self.contents("");
+            files.retain(|name, _| name.extension().is_none_or(|extension| extension != "lock"));
+            files
+        };
+        let before = kept();
+        self.refuses(line, cause);
+        assert!(kept() == before, "{line} changed a file");
     }
 
     /// Standard output, or standard error after a failure.

@@ -1,6 +1,7 @@
 use std::fs;
 
-use faceio::{Image, MatrixOptions, read_matrix, write_matrix};
+use faceio::Image;
+use matrix_files::{MatrixOptions, read_matrix, write_matrix};
 use testkit::{assert_close, gaussian, low_rank, sparse};
 
 use crate::Desk;

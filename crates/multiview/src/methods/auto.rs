@@ -3,13 +3,19 @@ use faceio::ImageSet;
 
 use super::{layout, texture};
 use crate::sampling::sample_of;
-use crate::{Context, Error, Learned, Method, Needs, Trial};
+use crate::{Context, Error, Learned, Memory, Method, Needs, Trial};
 
 pub const METHOD: Method = Method {
     name: "auto",
     title: "auto",
     about: "layout or texture, whichever cross-validation on the training images prefers",
-    needs: Needs::NOTHING,
+    needs: Needs {
+        memory: Memory {
+            copies: texture::METHOD.needs.memory.copies,
+            ..layout::METHOD.needs.memory
+        },
+        ..layout::METHOD.needs
+    },
     learn,
 };
 

@@ -10,12 +10,17 @@ use nalgebra::DMatrix;
 use subspace::Pca;
 
 use super::{labels_by_view, unit_samples, unit_views};
-use crate::recogniser::without_own_means;
-use crate::{Context, Error, Learned, Method, Needs, Stage};
+use crate::recognition::without_own_means;
+use crate::{Context, Error, Learned, Memory, Method, Needs, Stage};
 
 /// The principal directions that GCDL's authors name for sets larger than their demonstration's.
 const GCDL_DIMS: usize = 180;
-const TWO_VIEWS: Needs = Needs { views: 2..=2, repeats: false };
+const TWO_VIEWS: Needs = Needs {
+    views: 2..=2,
+    takes_dims: false,
+    memory: Memory { copies: 3, ..Memory::PCA },
+    ..Needs::NOTHING
+};
 
 pub const SCDL: Method = Method {
     name: "scdl",

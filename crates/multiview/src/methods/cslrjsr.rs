@@ -2,13 +2,15 @@ use faceio::ImageSet;
 use subspace::Projection;
 
 use super::unit_views;
-use crate::{Context, Cslrjsr, Error, Learned, Method, Needs};
+use crate::{Context, Cslrjsr, Error, Learned, Memory, Method, Needs};
+
+const NEEDS: Needs = Needs { memory: Memory { copies: 4, ..Memory::PCA }, ..Needs::NOTHING };
 
 pub const PAPER: Method = Method {
     name: "cslrjsr",
     title: "CSLRJSR",
     about: "a common subspace with low-rank, jointly sparse codes, on the paper's schedule",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| learn_cslrjsr(Cslrjsr::default(), train, context),
 };
 
@@ -16,7 +18,7 @@ pub const QUICK: Method = Method {
     name: "cslrjsr-quick",
     title: "CSLRJSR, quick",
     about: "the same in far fewer rounds",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| {
         learn_cslrjsr(Cslrjsr { penalty: Cslrjsr::QUICK, ..Cslrjsr::default() }, train, context)
     },

@@ -4,15 +4,26 @@ use lowrank_linalg::join_columns;
 use rayon::prelude::*;
 use subspace::Wccn;
 
-use crate::recogniser::{Matcher, describe_each};
+use crate::recognition::{Matcher, describe_each};
 use crate::sampling::{evenly, sample_of};
-use crate::{Context, Error, Learned, Method, Needs, Stage};
+use crate::{Context, Error, Learned, Memory, Method, Needs, Stage};
 
 pub const METHOD: Method = Method {
     name: "layout",
     title: "Layout",
     about: "Gabor features, whitened and matched strip by strip: for faces and objects",
-    needs: Needs::NOTHING,
+    needs: Needs {
+        takes_dims: false,
+        memory: Memory {
+            copies: 0,
+            squares: 0,
+            pairs: 0,
+            per_image: 6000,
+            most_images: BUDGET,
+            features: Some(6000),
+        },
+        ..Needs::NOTHING
+    },
     learn,
 };
 

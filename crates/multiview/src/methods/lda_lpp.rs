@@ -7,7 +7,7 @@ use nalgebra::DMatrixView;
 use subspace::{Lda, Lpp, Pca};
 
 use super::at_unit_length;
-use crate::{Context, Error, Learned, Method, Needs, Stage, choose};
+use crate::{Context, Error, Learned, Memory, Method, Needs, Stage, choose};
 
 const PRINCIPAL: [usize; 6] = [12, 25, 50, 100, 200, 400];
 /// For one image a class, where nothing can be held out.
@@ -17,7 +17,7 @@ pub const LDA: Method = Method {
     name: "lda",
     title: "LDA",
     about: "linear discriminants (Fisherfaces)",
-    needs: Needs { repeats: true, ..Needs::NOTHING },
+    needs: Needs { repeats: true, memory: Memory { copies: 3, ..Memory::PCA }, ..Needs::NOTHING },
     learn: |train, context| at_unit_length(learn_lda, train, context),
 };
 

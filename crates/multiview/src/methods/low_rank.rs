@@ -6,13 +6,13 @@ use rpca::Lrr;
 use subspace::{Clrs, Lrcs, Pca, Srrs};
 
 use super::{DIMS, labels_by_view, unit_samples, unit_views};
-use crate::{Context, Error, Learned, Method, Needs};
+use crate::{Context, Error, Learned, Memory, Method, Needs};
 
 pub const LRR: Method = Method {
     name: "lrr",
     title: "LRR",
     about: "low-rank representation, then PCA of the cleaned images",
-    needs: Needs::NOTHING,
+    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::NOTHING },
     learn: lrr,
 };
 
@@ -20,7 +20,7 @@ pub const SRRS: Method = Method {
     name: "srrs",
     title: "SRRS",
     about: "a supervised low-rank representation, and a subspace of the cleaned images",
-    needs: Needs::NOTHING,
+    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::NOTHING },
     learn: srrs,
 };
 
@@ -28,7 +28,7 @@ pub const LRCS: Method = Method {
     name: "lrcs",
     title: "LRCS",
     about: "a low-rank projection that the views share",
-    needs: Needs::SEVERAL_VIEWS,
+    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::SEVERAL_VIEWS },
     learn: lrcs,
 };
 
@@ -36,7 +36,7 @@ pub const CLRS: Method = Method {
     name: "clrs",
     title: "CLRS",
     about: "a supervised low-rank projection that the views share",
-    needs: Needs::SEVERAL_VIEWS,
+    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::SEVERAL_VIEWS },
     learn: clrs,
 };
 

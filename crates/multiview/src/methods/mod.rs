@@ -9,17 +9,16 @@ mod low_rank;
 mod mvda;
 mod pca;
 mod rpca;
+mod samples;
 mod sparse;
 mod srcca;
 mod texture;
 
-use faceio::ImageSet;
-use lowrank_linalg::unit_columns;
-use nalgebra::DMatrix;
-
 pub use self::cslrjsr::learn_cslrjsr;
 pub use self::lda_lpp::learn_lda;
-use crate::{Context, Error, Learned, Method, Stage};
+pub use self::samples::unit_views;
+use self::samples::{DIMS, at_unit_length, labels_by_view, unit_samples};
+use crate::{Error, Method};
 
 /// Every method.
 pub static ALL: &[Method] = &[
@@ -50,43 +49,11 @@ pub static ALL: &[Method] = &[
     sparse::SMBR,
 ];
 
-/// The dimensions that the methods of the CSLRJSR paper's table project to.
-const DIMS: usize = 200;
-
-/// The images at unit length, which is the input of every method in that table.
-fn unit_samples(images: &ImageSet) -> DMatrix<f64> {
-    unit_columns(images.pixels().map(f64::from))
-}
-
-/// The images at unit length, view by view, for a solver that is called directly.
-pub fn unit_views(images: &ImageSet) -> Vec<DMatrix<f64>> {
-    images.views().members().iter().map(|view| unit_samples(&images.select(view))).collect()
-}
-
-/// Their class numbers.
-fn labels_by_view(images: &ImageSet) -> Vec<Vec<usize>> {
-    let classes = images.classes().ids;
-    images
-        .views()
-        .members()
-        .iter()
-        .map(|view| view.iter().map(|&at| classes[at]).collect())
-        .collect()
-}
-
-/// Runs `learn` behind a stage that scales each image to unit length.
-fn at_unit_length(
-    learn: fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>,
-    train: &ImageSet,
-    context: &Context<'_>,
-) -> Result<Learned, Error> {
-    let mut scaled = train.clone();
-    let unit = unit_columns(train.pixels().clone());
-    scaled
-        .images_mut()
-        .zip(unit.column_iter())
-        .for_each(|(image, unit)| image.copy_from_slice(unit.as_slice()));
-    let mut learned = learn(&scaled, context)?;
-    learned.stages.insert(0, Stage::UnitLength);
-    Ok(learned)
+impl Method {
+    /// The method of this name in [`methods::ALL`](ALL), in any case of letters.
+    pub fn named(name: &str) -> Result<&'static Self, Error> {
+        let known = || ALL.iter().map(|method| method.name).collect::<Vec<_>>().join(", ");
+        let found = ALL.iter().find(|method| method.name.eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::UnknownMethod { name: name.into(), known: known() })
+    }
 }

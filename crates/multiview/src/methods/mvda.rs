@@ -8,7 +8,7 @@ pub const METHOD: Method = Method {
     name: "mvda",
     title: "MvDA",
     about: "discriminants with a projection for each view. It needs the probe's view",
-    needs: Needs { repeats: true, ..Needs::SEVERAL_VIEWS },
+    needs: Needs { repeats: true, takes_dims: false, ..Needs::SEVERAL_VIEWS },
     learn,
 };
 

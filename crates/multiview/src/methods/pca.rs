@@ -1,13 +1,17 @@
 use subspace::Pca;
 
 use super::{DIMS, unit_samples};
-use crate::{Learned, Method, Needs, Stage};
+use crate::{Learned, Memory, Method, Needs, Stage};
 
 pub const RAW: Method = Method {
     name: "raw",
     title: "Raw pixels",
     about: "the nearest image, with each at unit length",
-    needs: Needs::NOTHING,
+    needs: Needs {
+        takes_dims: false,
+        memory: Memory { copies: 0, squares: 0, features: None, ..Memory::PCA },
+        ..Needs::NOTHING
+    },
     learn: |train, _| {
         let summary = format!("{} pixels", train.size().pixels());
         Ok(Learned { stages: vec![Stage::UnitLength], summary, ..Learned::default() })

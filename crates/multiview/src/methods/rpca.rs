@@ -1,13 +1,17 @@
 use faceio::ImageSet;
 use rpca::Pcp;
 
-use crate::{Context, Error, Learned, Method, Needs};
+use crate::{Context, Error, Learned, Memory, Method, Needs};
 
 pub const METHOD: Method = Method {
     name: "rpca",
     title: "RPCA",
     about: "raw probes against the training images as robust PCA cleans them",
-    needs: Needs::NOTHING,
+    needs: Needs {
+        takes_dims: false,
+        memory: Memory { copies: 5, features: None, ..Memory::PCA },
+        ..Needs::NOTHING
+    },
     learn,
 };
 

@@ -2,13 +2,16 @@ use faceio::ImageSet;
 use lowrank_linalg::{Projection, leading_svd};
 
 use super::{DIMS, unit_samples};
+use crate::recognition::MOST_ATOMS;
 use crate::{Context, Error, Learned, Matcher, Method, Needs, Stage};
+
+const NEEDS: Needs = Needs { largest_gallery: MOST_ATOMS, ..Needs::NOTHING };
 
 pub const SRC: Method = Method {
     name: "src",
     title: "SRC",
     about: "sparse representation: the class whose images rebuild the probe best",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| learn(Matcher::Sparse, train, context),
 };
 
@@ -16,7 +19,7 @@ pub const SMBR: Method = Method {
     name: "smbr",
     title: "SMBR",
     about: "the same within each view, and jointly sparse over the views that are fused",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| learn(Matcher::JointSparse, train, context),
 };
 

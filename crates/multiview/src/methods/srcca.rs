@@ -1,13 +1,15 @@
 use faceio::ImageSet;
 
 use crate::srcca::Weights;
-use crate::{Context, Error, Learned, Method, Needs, Srcca, Stage};
+use crate::{Context, Error, Learned, Memory, Method, Needs, Srcca, Stage};
+
+const NEEDS: Needs = Needs { memory: Memory { copies: 5, ..Memory::PCA }, ..Needs::NOTHING };
 
 pub const ROBUST: Method = Method {
     name: "srcca",
     title: "SRCCA",
     about: "robust PCA, then CCA of the images and their mirrors",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| learn(Weights::Equal(1.0), train, context),
 };
 
@@ -15,7 +17,7 @@ pub const WITH_MIRRORS: Method = Method {
     name: "srcca-mirrors",
     title: "SRCCA, mirrors in the gallery",
     about: "the same, with each gallery image's mirror enrolled too",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| {
         Ok(Learned { enrolls_mirrors: true, ..(ROBUST.learn)(train, context)? })
     },
@@ -25,7 +27,7 @@ pub const PLAIN: Method = Method {
     name: "cca",
     title: "CCA",
     about: "CCA of the images and their mirrors",
-    needs: Needs::NOTHING,
+    needs: NEEDS,
     learn: |train, context| learn(Weights::Infinite, train, context),
 };
 

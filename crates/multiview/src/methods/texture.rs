@@ -6,13 +6,24 @@ use nalgebra::DMatrix;
 use subspace::{Pca, Wccn};
 
 use crate::sampling::sample_of;
-use crate::{Context, Error, Learned, Method, Needs, Stage};
+use crate::{Context, Error, Learned, Memory, Method, Needs, Stage};
 
 pub const METHOD: Method = Method {
     name: "texture",
     title: "Texture",
     about: "quantiles of Gabor bands and spots, whitened: for surfaces and their defects",
-    needs: Needs::NOTHING,
+    needs: Needs {
+        takes_dims: false,
+        memory: Memory {
+            copies: 2,
+            squares: 0,
+            pairs: 0,
+            per_image: 1000,
+            most_images: BUDGET,
+            features: Some(600),
+        },
+        ..Needs::NOTHING
+    },
     learn,
 };
 

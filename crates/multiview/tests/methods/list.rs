@@ -105,3 +105,14 @@ fn auto_tells_faces_from_surfaces_and_has_a_fallback() {
         choice(&ImageSet::from_images(size, (0..30).map(surface))).starts_with("chose texture")
     );
 }
+
+#[test]
+fn a_method_takes_dims_exactly_when_it_says_so() {
+    let train = faces(6, 4);
+    for method in methods::ALL {
+        let [two, three] = [2, 3].map(|dims| {
+            bytes(&method.fit(&train, &Context { dims: Some(dims), ..Context::default() }).unwrap())
+        });
+        assert_eq!(two != three, method.needs.takes_dims, "{}", method.name);
+    }
+}

@@ -1,14 +1,11 @@
-//! Enrolling, strangers, and the model file.
-
-use std::path::Path;
+//! Enrolling, and strangers.
 
 use eval::Pick;
 use faceio::ImageSet;
 use facesynth::{Pose, Studio};
-use multiview::{Context, Error, Method, ModelFault, Recogniser, Trial};
-use proptest::prelude::*;
+use multiview::{Context, Error, Method, Recogniser, Trial};
 
-fn studio(subjects: usize) -> Studio {
+pub fn studio(subjects: usize) -> Studio {
     let poses = vec![Pose::new("left", -12.0), Pose::new("right", 12.0)];
     Studio { subjects, poses, lights: 6, ..Studio::default() }
 }
@@ -20,10 +17,6 @@ fn subjects(set: &ImageSet, numbers: std::ops::RangeInclusive<usize>) -> ImageSe
 fn accuracy(model: &Recogniser, probes: &ImageSet) -> f64 {
     let best = model.rank(probes, 1).unwrap().concat();
     eval::accuracy(best.iter().zip(probes.samples()).map(|(best, probe)| best.class == probe.class))
-}
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)).unwrap()
 }
 
 #[test]
@@ -63,41 +56,6 @@ fn few_strangers_pass_the_threshold_and_most_members_do() {
     assert!(model.threshold(1e-4).unwrap() > threshold && model.threshold(0.0).is_err());
 }
 
-/// `fixtures/README.md` says how these were made. They must open in every later release.
-#[test]
-fn version_1_models_open_and_answer_as_they_did() {
-    let probes = studio(4).render().select(&[5, 11, 17, 23, 29, 35, 41, 47]);
-    for name in ["pca-v1", "texture-v1"] {
-        let model = Recogniser::read(&*fixture(&format!("{name}.model"))).unwrap();
-        let answers = model.rank(&probes, 1).unwrap().concat();
-        let lines: Vec<_> =
-            answers.iter().map(|best| format!("{} {:.2}", best.class, best.score)).collect();
-        let threshold = model.threshold(0.1).unwrap();
-        insta::assert_snapshot!(name, format!("{}\nthreshold {threshold:.2}", lines.join("\n")));
-    }
-}
-
-#[test]
-fn foreign_and_newer_files_are_refused_by_name() {
-    let mut newer = fixture("pca-v1.model");
-    newer[16] = 2;
-    assert!(matches!(Recogniser::read(&*newer), Err(ModelFault::Newer(2))));
-    assert!(matches!(Recogniser::read(&b"path,subject\n"[..]), Err(ModelFault::Foreign)));
-}
-
-proptest! {
-    #![proptest_config(testkit::seeded!(200))]
-
-    #[test]
-    fn any_damage_is_noticed(place: prop::sample::Index, flip in 1..=255u8) {
-        let mut bytes = fixture("pca-v1.model");
-        let at = place.index(bytes.len());
-        prop_assert!(matches!(Recogniser::read(&bytes[..at]), Err(ModelFault::Damaged)));
-        bytes[at] ^= flip;
-        prop_assert!(Recogniser::read(&*bytes).is_err());
-    }
-}
-
 #[test]
 fn the_threshold_holds_for_every_matcher() {
     // With fewer strangers, a single look-alike's images would use up the allowance.
@@ -115,20 +73,28 @@ fn the_threshold_holds_for_every_matcher() {
 }
 
 #[test]
-fn fuzzed_models_with_a_right_checksum_never_panic() {
-    let probes = studio(2).render().select(&[0, 13]);
-    testkit::fuzz(&["pca-v1.model", "texture-v1.model"].map(fixture), 400, |bytes| {
-        let mut bytes = bytes.to_vec();
-        if let Some((body, checksum)) = bytes.get_mut(20..).and_then(<[u8]>::split_last_chunk_mut) {
-            *checksum = crc32fast::hash(body).to_le_bytes();
-        }
-        if let Ok(mut model) = Recogniser::read(&*bytes) {
-            drop((
-                model.rank(&probes, 2),
-                model.threshold(0.1),
-                model.enroll(&probes),
-                model.remove("s1"),
-            ));
-        }
-    });
+fn calibration_passes_over_too_few_samples_but_not_over_a_numerical_failure() {
+    let (train, context) = (studio(4).render(), Context::default());
+    let pca = Method::named("pca").unwrap();
+    let mut model = pca.fit(&train, &context).unwrap();
+    let too_alike = Method { learn: |_, _| Err(subspace::Error::SameMeans.into()), ..pca.clone() };
+    let failing =
+        Method { learn: |_, _| Err(subspace::Error::NoConvergence(3, 3).into()), ..pca.clone() };
+    model.calibrate(&too_alike, &train, &context).unwrap();
+    assert!(matches!(model.threshold(0.1), Err(Error::NotCalibrated)));
+    let failure = model.calibrate(&failing, &train, &context);
+    assert!(matches!(failure, Err(Error::Numerical(subspace::Error::NoConvergence(..)))));
+}
+
+#[test]
+fn a_sparse_coder_refuses_a_gallery_past_its_limit() {
+    let train = studio(2).render().resized("3x3".parse().unwrap());
+    let (src, context) = (Method::named("src").unwrap(), Context::default());
+    let copies = |count| train.select(&Vec::from_iter((0..24).cycle().take(count)));
+    let is_refusal =
+        |error| matches!(error, Error::GalleryTooLarge { images: 16_001, most: 16_000 });
+    assert!(is_refusal(src.fit(&copies(16_001), &context).unwrap_err()));
+    let mut model = src.fit(&copies(15_999), &context).unwrap();
+    assert!(is_refusal(model.enroll(&copies(2)).unwrap_err()));
+    model.enroll(&copies(1)).unwrap();
 }

@@ -1,0 +1,26 @@
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use crate::Sample;
+
+/// An image that has been listed but not yet read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// Its file.
+    pub path: PathBuf,
+    /// What is known of it.
+    pub sample: Sample,
+}
+
+impl Entry {
+    /// An image of no known class.
+    pub fn unlabelled(path: PathBuf) -> Self {
+        Self { sample: Sample { name: as_text(path.as_os_str()), ..Sample::default() }, path }
+    }
+}
+
+/// A name as text. Bytes that are not UTF-8 are spelled out, as in `M\xfcller`, to keep names apart.
+pub(crate) fn as_text(name: &OsStr) -> String {
+    let chunks = name.as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}

@@ -1,0 +1,10 @@
+//! Sets of images, as people and programs save them.
+
+#![cfg(test)]
+
+mod arrays;
+mod files;
+mod images;
+#[allow(dead_code, reason = "the other crate's tests use the rest")]
+#[path = "../../../matrix-files/tests/matrix_files/write.rs"]
+mod write;

@@ -1,0 +1,97 @@
+//! Work past a limit is refused before it starts. The listed images are mostly absent or empty,
+//! so a run that began to read them would fail with another message.
+
+use std::fs;
+use std::process::Command;
+
+use faceio::Image;
+use tiff::encoder::TiffEncoder;
+use tiff::tags::Tag;
+
+use crate::Desk;
+use crate::images::desk_with_faces;
+
+/// Standard error of a run that has to fail cleanly within 1 GB of address space.
+fn refusal_in_a_gigabyte(desk: &Desk, line: &str) -> String {
+    let script = format!("ulimit -v 1000000; exec \"$0\" {line}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_multiview")]).current_dir(&desk.0);
+    let output = shell.env("RAYON_NUM_THREADS", "2").output().expect("the shell starts");
+    assert_eq!(output.status.code(), Some(1), "{line}");
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+fn list_absent_images(desk: &Desk, count: usize) {
+    let rows: String = (0..count).map(|at| format!("{at}.png,{}\n", at % 10)).collect();
+    fs::write(desk.path("list.csv"), format!("path,subject\n{rows}")).expect("it can be written");
+}
+
+#[test]
+fn a_sparse_coders_gallery_cannot_pass_its_limit() {
+    let desk = desk_with_faces();
+    for method in ["src", "smbr"] {
+        list_absent_images(&desk, 16_100);
+        let train =
+            format!("train list.csv --size 8x8 --method {method} --no-calibration --out model");
+        desk.refuses_and_keeps_all(&train, "at most 16000 images, not 16100");
+
+        desk.json(&format!("train faces --method {method} --out model"));
+        list_absent_images(&desk, 16_001 - 48);
+        desk.refuses_and_keeps_all("enroll model list.csv", "at most 16000 images, not 16001");
+    }
+}
+
+#[test]
+fn work_that_cannot_fit_in_memory_is_refused_with_its_size() {
+    let desk = desk_with_faces();
+    list_absent_images(&desk, 40_000);
+    desk.json("train faces --method layout --no-calibration --out model");
+    fs::create_dir(desk.path("frames")).unwrap();
+    let frame = Image::from_fn("1000x1000".parse().unwrap(), |_, _| 0.5);
+    frame.write_png(&desk.path("frames/0.png")).unwrap();
+    (1..50).for_each(|at| fs::write(desk.path(&format!("frames/{at}.png")), "").unwrap());
+    let row = "1,".repeat(2999) + "1\n";
+    fs::write(desk.path("square.csv"), row.repeat(6000)).unwrap();
+    for line in [
+        "inspect list.csv --size 100x100",
+        "train list.csv --size 8x8 --out new",
+        "eval list.csv --size 8x8 --method lrr",
+        "enroll model list.csv",
+        "rpca frames",
+        "rpca square.csv --missing",
+        "cca square.csv square.csv",
+    ] {
+        let message = refusal_in_a_gigabyte(&desk, line);
+        assert!(message.contains("GB of memory"), "{line}: {message}");
+    }
+}
+
+#[test]
+fn a_decoders_panic_is_an_error_that_names_the_file() {
+    // The decoder panics on colour in separate planes of tiles that overhang the picture.
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut page = encoder.image_directory().unwrap();
+    let tile = page.write_data(&[7u8; 16 * 16][..]).unwrap() as u32;
+    for (tag, values) in [
+        (Tag::ImageWidth, &[24][..]),
+        (Tag::ImageLength, &[24]),
+        (Tag::BitsPerSample, &[8; 3]),
+        (Tag::PhotometricInterpretation, &[2]),
+        (Tag::SamplesPerPixel, &[3]),
+        (Tag::PlanarConfiguration, &[2]),
+        (Tag::TileWidth, &[16]),
+        (Tag::TileLength, &[16]),
+        (Tag::TileOffsets, &[tile; 12]),
+        (Tag::TileByteCounts, &[256; 12]),
+    ] {
+        page.write_tag(tag, values).unwrap();
+    }
+    page.finish().unwrap();
+    let desk = desk_with_faces();
+    fs::write(desk.path("faces/s5/tiles.tif"), bytes.into_inner()).unwrap();
+    let message = desk.run("inspect faces").unwrap_err();
+    let expected =
+        "error: faces/s5/tiles.tif: is damaged, or uses a feature that its decoder lacks";
+    assert!(message.starts_with(expected) && message.lines().count() == 1, "{message}");
+}

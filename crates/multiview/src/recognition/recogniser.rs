@@ -1,0 +1,239 @@
+use std::borrow::Cow;
+
+use faceio::{ImageSet, Size};
+use lowrank_core::{Report, check};
+use serde::{Deserialize, Serialize};
+
+use super::embedding::Embedding;
+use super::gallery::{Evidence, Gallery};
+use super::matcher::Matcher;
+use super::method::{Context, Learned, Method};
+use super::needs::{BATCH, Workload, check_gallery};
+use super::stored;
+use crate::Error;
+
+/// A fitted method with its gallery. It says which class an image shows.
+///
+/// A model file holds these fields in this order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recogniser {
+    method: String,
+    summary: String,
+    #[serde(with = "stored::size")]
+    size: Size,
+    embedding: Embedding,
+    pub(super) matcher: Matcher,
+    enrolls_mirrors: bool,
+    pub(super) gallery: Gallery,
+    pub(super) strangers: Option<Strangers>,
+    #[serde(skip)]
+    report: Option<Report>,
+    #[serde(skip)]
+    pub(super) chosen: Option<&'static Method>,
+}
+
+/// The scores that a calibration gave to strangers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Strangers {
+    /// Each one's best score, highest first.
+    pub scores: Vec<f32>,
+    /// The size of the gallery that they met.
+    pub classes: usize,
+    pub images: usize,
+}
+
+/// A class that a probe may show.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    /// The class's name.
+    pub class: String,
+    /// Higher is more alike, and 1 is a perfect match. It is not a probability.
+    pub score: f32,
+    /// The position, in the order of enrolment, of the class's image that is most like the probe.
+    pub image: usize,
+}
+
+impl Method {
+    /// Fits `train`, which also becomes the gallery.
+    pub fn fit(&self, train: &ImageSet, context: &Context<'_>) -> Result<Recogniser, Error> {
+        self.fit_for(train, None, context)
+    }
+
+    /// Fits `train`, for a `gallery` of other images if one is given.
+    pub fn fit_for(
+        &self,
+        train: &ImageSet,
+        gallery: Option<&ImageSet>,
+        context: &Context<'_>,
+    ) -> Result<Recogniser, Error> {
+        self.check(train)?;
+        self.check_size(&Workload::new(train, gallery, train.size()))?;
+        let mut learned = (self.learn)(train, context)?;
+        learned.gallery.take_if(|_| gallery.is_some());
+        Recogniser::new(self.name, train.size(), learned, gallery.unwrap_or(train))
+    }
+}
+
+impl Recogniser {
+    /// Enrolls `images`, whose features `learned` may already hold.
+    fn new(method: &str, size: Size, learned: Learned, images: &ImageSet) -> Result<Self, Error> {
+        let Learned {
+            stages,
+            by_view,
+            matcher,
+            enrolls_mirrors,
+            gallery: features,
+            summary,
+            report,
+            chosen,
+        } = learned;
+        let (gallery, strangers) = (Gallery::default(), None);
+        let mut new = Self {
+            method: method.into(),
+            summary,
+            size,
+            embedding: Embedding { stages, by_view },
+            matcher,
+            enrolls_mirrors,
+            gallery,
+            strangers,
+            report,
+            chosen,
+        };
+        match features {
+            Some(features) => new.gallery.add(images.samples(), features)?,
+            None => new.enroll(images)?,
+        }
+        Ok(new)
+    }
+
+    /// The name of the method that made it.
+    pub fn method(&self) -> &str {
+        &self.method
+    }
+
+    /// The sizes and choices that the training images led to.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// How the method's iteration ended, if it has one. A model file does not keep this.
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_ref()
+    }
+
+    /// The size that it brings images to.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Whether it has to be told each probe's view.
+    pub fn needs_views(&self) -> bool {
+        !self.embedding.by_view.is_empty() || self.matcher == Matcher::JointSparse
+    }
+
+    /// Refuses this many more `images` if they would pass the gallery's limit, or would not fit in
+    /// memory beside the `other_bytes` that the caller has yet to allocate.
+    pub fn check_room(&self, images: usize, other_bytes: usize) -> Result<(), Error> {
+        let added = images.saturating_mul(self.copies());
+        check_gallery(
+            added.saturating_add(self.gallery.images.len()),
+            self.matcher.largest_gallery(),
+        )?;
+        let bytes = added.saturating_mul(self.gallery.features.nrows() * size_of::<f32>());
+        Ok(free_memory::check(bytes.saturating_add(other_bytes))?)
+    }
+
+    /// Each class in the gallery, with the number of its images.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, usize)> {
+        let sizes = self.gallery.sizes().into_iter().map(|size| size / self.copies());
+        self.gallery.classes.iter().map(String::as_str).zip(sizes)
+    }
+
+    /// Adds images to the gallery, of old classes or new, without refitting. After an error, some
+    /// may have been added.
+    pub fn enroll(&mut self, images: &ImageSet) -> Result<(), Error> {
+        check::not_empty("the set of images", images.pixels().as_view())?;
+        self.check_room(images.len(), 0)?;
+        for mut batch in batches(images, self.size) {
+            if self.enrolls_mirrors {
+                // Each image's mirror follows it.
+                let order: Vec<usize> =
+                    (0..batch.len()).flat_map(|at| [at, batch.len() + at]).collect();
+                batch = Cow::Owned(batch.chain(&batch.mirrored()).select(&order));
+            }
+            self.gallery.add(batch.samples(), self.embedding.features(&batch)?)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a class out of the gallery. At least two must remain.
+    pub fn remove(&mut self, class: &str) -> Result<(), Error> {
+        if !self.gallery.classes.iter().any(|other| other == class) {
+            return Err(Error::UnknownClass(class.into()));
+        }
+        if self.gallery.classes.len() <= 2 {
+            return Err(Error::LastClasses(class.into()));
+        }
+        self.gallery = self.gallery.without(|other| other == class);
+        Ok(())
+    }
+
+    /// For each probe, the best `top` classes, best first. The probes' classes are not read.
+    pub fn rank(&self, probes: &ImageSet, top: usize) -> Result<Vec<Vec<Match>>, Error> {
+        let mut ranked = Vec::with_capacity(probes.len());
+        for batch in batches(probes, self.size) {
+            ranked
+                .extend(self.weigh(&batch, false)?.iter().map(|evidence| self.best(evidence, top)));
+        }
+        Ok(ranked)
+    }
+
+    /// The best `top` classes for several images of one subject, by their mean score.
+    pub fn rank_together(&self, probes: &ImageSet, top: usize) -> Result<Vec<Match>, Error> {
+        check::not_empty("the set of images", probes.pixels().as_view())?;
+        let mut fused = vec![Evidence { score: 0.0, image: 0 }; self.gallery.classes.len()];
+        for batch in batches(probes, self.size) {
+            for evidence in self.weigh(&batch, true)? {
+                for (sum, one) in fused.iter_mut().zip(evidence) {
+                    *sum = Evidence { score: sum.score + one.score / probes.len() as f32, ..one };
+                }
+            }
+        }
+        Ok(self.best(&fused, top))
+    }
+
+    fn weigh(&self, probes: &ImageSet, together: bool) -> Result<Vec<Vec<Evidence>>, Error> {
+        self.matcher.weigh(&self.gallery, &self.embedding.features(probes)?, probes, together)
+    }
+
+    fn best(&self, evidence: &[Evidence], top: usize) -> Vec<Match> {
+        let mut order: Vec<usize> = (0..evidence.len()).collect();
+        let better =
+            |a: &usize, b: &usize| evidence[*b].score.total_cmp(&evidence[*a].score).then(a.cmp(b));
+        if top < order.len() {
+            order.select_nth_unstable_by(top, better);
+            order.truncate(top);
+        }
+        order.sort_by(better);
+        let found = |class: usize| Match {
+            class: self.gallery.classes[class].clone(),
+            score: evidence[class].score,
+            image: evidence[class].image / self.copies(),
+        };
+        order.into_iter().map(found).collect()
+    }
+
+    /// The gallery's entries for each image.
+    pub(super) fn copies(&self) -> usize {
+        1 + usize::from(self.enrolls_mirrors)
+    }
+}
+
+fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = Cow<'_, ImageSet>> {
+    let batch = move |first: usize| match images.len() <= BATCH && images.size() == size {
+        true => Cow::Borrowed(images),
+        false => Cow::Owned(images.select(&Vec::from_iter(first..first + BATCH)).resized(size)),
+    };
+    (0..images.len()).step_by(BATCH).map(batch)
+}
