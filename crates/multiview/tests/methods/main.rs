@@ -4,6 +4,7 @@
 
 mod cslrjsr;
 mod list;
+mod model_file;
 mod recogniser;
 mod sparse;
 mod srcca;
