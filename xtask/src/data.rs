@@ -4,10 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use datasets::{PIE_MANIFEST, Source, fetch, is_present, root};
 use faceio::{ImageSet, ReadOptions, Sizing};
-
-use crate::fetch::catalogue::{self, Source};
-use crate::fetch::{self, is_present, pie, root};
 
 /// A set, under the name of its folder.
 pub struct Named {
@@ -17,14 +15,14 @@ pub struct Named {
 
 /// Reads a set, and first fetches it if it is missing. `None` if users have to bring it.
 pub fn load(name: &'static str, sizing: Sizing) -> Result<Option<Named>> {
-    let (set, root) = (catalogue::named(name)?, root()?);
+    let (set, root) = (datasets::named(name)?, root()?);
     let folder = root.join(name);
     match &set.source {
         _ if is_present(&folder) => {}
-        Source::Download(download) => fetch::install(set, download, download.url, &root)?,
+        Source::Download(_) => fetch(set, None, &root)?,
         Source::OnRequest(_) => return Ok(None),
     }
-    let path = if name == "pie32" { folder.join(pie::MANIFEST) } else { manifest_or(folder)? };
+    let path = if name == "pie32" { folder.join(PIE_MANIFEST) } else { manifest_or(folder)? };
     let (images, _) = faceio::read_set(&path, &ReadOptions { sizing, ..ReadOptions::default() })?;
     Ok(Some(Named { name, images }))
 }

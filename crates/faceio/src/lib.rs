@@ -25,6 +25,7 @@ mod set;
 mod size;
 mod stack;
 
+pub use ::image::ImageError;
 pub use entry::Entry;
 pub use error::{Cause, Error};
 pub use folder::{SkipReason, Skipped, has_image_extension, list_images};

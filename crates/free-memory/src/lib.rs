@@ -1,10 +1,9 @@
 //! Refuses work that would not fit in the memory that is free.
 //!
-//! An operating system grants more memory than it has, and kills the process that uses it. So a
+//! Linux grants more memory than it has, and kills the process that uses it. So a
 //! successful allocation does not show that work will fit.
 
 pub use lowrank_core::Error;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// Work on fewer bytes than this is over in little more time than it takes to ask the system.
 pub const LARGE_BYTES: usize = 64 << 20;
@@ -18,8 +17,16 @@ pub fn check(bytes: usize) -> Result<(), Error> {
     lowrank_core::memory::check::<u8>(bytes)
 }
 
-/// `None` where the system does not say.
+/// Windows grants only what it has, and macOS adds swap as it is needed.
+#[cfg(not(target_os = "linux"))]
 fn free_bytes() -> Option<u64> {
+    None
+}
+
+#[cfg(target_os = "linux")]
+fn free_bytes() -> Option<u64> {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
     let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     let only_this = ProcessesToUpdate::Some(&[id]);
@@ -32,13 +39,13 @@ fn free_bytes() -> Option<u64> {
     in_machine.into_iter().chain(in_group).min()
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
     #[test]
     fn more_than_is_free_is_refused_with_its_size() {
-        let mut system = System::new().unwrap();
+        let mut system = sysinfo::System::new().unwrap();
         system.refresh_memory();
         // The system would grant this much, but part of it is in use.
         let bytes = (system.total_memory() + system.total_swap()) as usize - (1 << 20);

@@ -43,7 +43,7 @@ impl Flags {
     }
 
     pub fn cache(&self) -> Result<Cache> {
-        Cache::open(output::scratch("results")?, self.fresh)
+        Cache::open(output::scratch("results")?, &output::machine(), self.fresh)
     }
 
     /// Those of `all` that were asked for. `yaleb` asks for `yaleb-30` and `yaleb-32`.

@@ -31,7 +31,8 @@ impl Figures {
             .or_else(|| with_data(3))
             .context("PIE lacks the poses of Cases 1 and 3")?;
         let trial = trial(0)?;
-        let cache = Cache::open(output::scratch("results")?, self.fresh)?.of(&trial, 0);
+        let cache =
+            Cache::open(output::scratch("results")?, &output::machine(), self.fresh)?.of(&trial, 0);
         let study = Study { views: unit_views(&trial.train), trial, cache };
 
         let [residual, objective, accuracy] = study.by_round(number)?;

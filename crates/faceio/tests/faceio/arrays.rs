@@ -2,7 +2,7 @@
 
 use faceio::{ImageSet, ReadOptions, read_set};
 
-use crate::write::{BY_COLUMNS, FEA, Mat, UPRIGHT, Value, mat_73, mat_layouts, npy, npz, numbers};
+use crate::write::{BY_COLUMNS, MAT_73, Mat, UPRIGHT, Value, mat_layouts, npy, npz, numbers};
 
 fn set_in(name: &str, bytes: &[u8], images: Option<&str>) -> Result<ImageSet, String> {
     let options = ReadOptions {
@@ -26,8 +26,7 @@ fn every_layout_comes_out_upright() {
         [false, true].map(|is_compressed| Mat { is_big_endian, is_compressed })
     });
     let mats = forms.into_iter().flatten().flat_map(mat_layouts);
-    let mats =
-        mats.chain([mat_73(&[2, 3, 2], &BY_COLUMNS, &[7, 9]), mat_73(&[2, 6], &FEA, &[7, 9])]);
+    let mats = mats.chain(MAT_73.map(Vec::from));
     let numpys =
         [&[2, 2, 3][..], &[2, 6]].map(|shape| npz(&[("x", shape, &UPRIGHT), ("y", &[2], &[7, 9])]));
     for (at, (name, bytes)) in

@@ -3,7 +3,7 @@
 use matrix_files::MatrixOptions;
 use nalgebra::DMatrix;
 
-use crate::write::{FEA, Mat, UPRIGHT, Value, mat_73, mat_layouts, npy, npz, numbers};
+use crate::write::{FEA, MAT_73, Mat, UPRIGHT, Value, mat_layouts, npy, npz, numbers};
 
 fn matrix_in(name: &str, bytes: &[u8], array: Option<&str>) -> Result<DMatrix<f64>, String> {
     crate::read(
@@ -60,7 +60,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
 fn fuzzed_mat_files_never_panic() {
     let mut files = mat_layouts(Mat::PLAIN);
     files.extend(mat_layouts(Mat { is_big_endian: true, is_compressed: true }).pop());
-    files.extend([Mat::PLAIN.file(&[("x", Value::Sparse)]), mat_73(&[2, 6], &FEA, &[7, 9])]);
+    files.extend([Mat::PLAIN.file(&[("x", Value::Sparse)]), MAT_73[1].into()]);
     testkit::fuzz(&files, 3000, |bytes| drop(matrix_in("a.mat", bytes, None)));
 }
 

@@ -4,7 +4,6 @@ use std::io::{Cursor, Write};
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use hdf5_pure::mat::{MatBuilder, Options};
 
 #[derive(Clone)]
 pub enum Value {
@@ -103,14 +102,6 @@ impl Mat {
     }
 }
 
-/// A file of version 7.3 that holds `fea` and `gnd`.
-pub fn mat_73(shape: &[usize], pixels: &[u8], labels: &[u8]) -> Vec<u8> {
-    let mut builder = MatBuilder::new(Options::default());
-    builder.write_u8("fea", shape, pixels).unwrap();
-    builder.write_u8("gnd", &[labels.len(), 1], labels).unwrap();
-    builder.finish().unwrap()
-}
-
 pub fn npy(kind: &str, is_fortran: bool, shape: &[usize], bytes: &[u8]) -> Vec<u8> {
     let sides: String = shape.iter().map(|side| format!("{side},")).collect();
     let order = if is_fortran { "True" } else { "False" };
@@ -133,6 +124,12 @@ pub fn npz(arrays: &[(&str, &[usize], &[u8])]) -> Vec<u8> {
 pub const UPRIGHT: [u8; 12] = [1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16];
 pub const BY_COLUMNS: [u8; 12] = [1, 4, 2, 5, 3, 6, 11, 14, 12, 15, 13, 16];
 pub const FEA: [u8; 12] = [1, 11, 4, 14, 2, 12, 5, 15, 3, 13, 6, 16];
+
+/// Those two images in files of version 7.3: as a stack, and as rows.
+pub const MAT_73: [&[u8]; 2] = [
+    include_bytes!("../../../../fixtures/stack-v73.mat"),
+    include_bytes!("../../../../fixtures/rows-v73.mat"),
+];
 
 /// Those two images, in each way that MATLAB users store them.
 pub fn mat_layouts(mat: Mat) -> Vec<Vec<u8>> {

@@ -137,10 +137,12 @@ impl Decompose {
         let (rank, report) = (parts.rank(), parts.report());
         let errors = parts.sparse().as_slice().iter().filter(|&&entry| entry != 0.0).count();
         let share = 100.0 * errors as f64 / matrix.len() as f64;
+        let proof =
+            report.gap.map_or_default(|gap| format!(" The relative duality gap is {gap:.1e}."));
         let answer = Answer {
             text: format!(
                 "{} samples of {} values: rank {rank}, and {share:.1}% of the entries are in the \
-                 sparse part.\nConverged in {} rounds and {fit_seconds:.2} s.",
+                 sparse part.\nConverged in {} rounds and {fit_seconds:.2} s.{proof}",
                 matrix.ncols(),
                 matrix.nrows(),
                 report.rounds,
@@ -150,6 +152,7 @@ impl Decompose {
                 "iterations": report.rounds,
                 "converged": ending.is_ok(),
                 "residual": report.residual,
+                "gap": report.gap,
                 "objective": report.objective,
                 "sparse_percent": share,
                 "fit_seconds": fit_seconds,

@@ -23,7 +23,9 @@ impl ModelLock {
         let path = place.with_file_name(OsString::from_iter(name));
         let lock = || {
             // NFS grants an exclusive lock only on a file that is open for writing.
-            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            let opened = File::options().write(true).create(true).truncate(false).open(&path);
+            // Elsewhere it is enough to read it, as when another user made it.
+            let file = opened.or_else(|error| File::open(&path).or(Err(error)))?;
             file.lock().map(|()| Self { _file: file })
         };
         watch("waiting for the model", |_| lock())

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use sha2::{Digest, Sha256};
+use ring::digest::{self, SHA256};
 use ureq::tls::{RootCerts, TlsConfig};
 
 /// Far more than any set's archive.
@@ -22,7 +22,7 @@ pub fn save(from: &str, archive: &mut File, patience: Duration) -> Result<String
     ensure!(bytes < MAX_BYTES, "the archive is larger than {MAX_BYTES} bytes");
     eprintln!("Received {bytes} bytes");
 
-    let mut digest = Sha256::new();
+    let mut digest = digest::Context::new(&SHA256);
     archive.rewind()?;
     let mut saved = BufReader::new(&*archive);
     while let piece @ [_, ..] = saved.fill_buf()? {
@@ -31,7 +31,7 @@ pub fn save(from: &str, archive: &mut File, patience: Duration) -> Result<String
         saved.consume(length);
     }
     archive.rewind()?;
-    Ok(hex::encode(digest.finalize()))
+    Ok(hex::encode(digest.finish()))
 }
 
 fn open(from: &str, patience: Duration) -> Result<(Box<dyn Read>, Option<u64>)> {

@@ -6,29 +6,36 @@ use anyhow::{Context, Result};
 
 use super::pie;
 
+/// A data set.
 pub struct DataSet {
     /// Its folder in `$MULTIVIEW_DATA`.
     pub name: &'static str,
+    /// What it holds.
     pub about: &'static str,
+    /// Its terms of use.
     pub terms: &'static str,
+    /// Where it comes from.
     pub source: Source,
 }
 
+/// Where a set comes from.
 pub enum Source {
+    /// Anyone may download it.
     Download(Download),
     /// It may not be passed on, so users ask here.
     OnRequest(&'static str),
 }
 
+/// An archive, and how it becomes a set.
 #[derive(Clone, Copy)]
 pub struct Download {
-    pub url: &'static str,
-    pub packing: Packing,
-    pub checksum: Checksum,
+    pub(crate) url: &'static str,
+    pub(crate) packing: Packing,
+    pub(crate) checksum: Checksum,
     /// Where a member of the archive belongs in the set, if anywhere.
-    pub place: fn(&[&str]) -> Option<String>,
+    pub(crate) place: fn(&[&str]) -> Option<String>,
     /// Adds what the archive lacks.
-    pub complete: fn(&Path) -> Result<()>,
+    pub(crate) complete: fn(&Path) -> Result<()>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +52,7 @@ pub enum Checksum {
     OfFiles(&'static str),
 }
 
+/// Every set.
 pub static SETS: &[DataSet] = &[
     DataSet {
         name: "pie32",
@@ -126,6 +134,7 @@ pub static SETS: &[DataSet] = &[
     },
 ];
 
+/// The set of this name, in any case of letters.
 pub fn named(name: &str) -> Result<&'static DataSet> {
     SETS.iter().find(|set| set.name.eq_ignore_ascii_case(name)).with_context(|| {
         let names: Vec<_> = SETS.iter().map(|set| set.name).collect();

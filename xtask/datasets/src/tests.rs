@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use sha2::{Digest, Sha256};
+use ring::digest::{SHA256, digest};
 use tempfile::TempDir;
 
 use super::catalogue::{Checksum, Download, Source, named};
@@ -42,10 +42,13 @@ fn pie_archive(first_image: &[u8]) -> Vec<u8> {
     builder.into_inner().unwrap().finish().unwrap()
 }
 
+fn sha256(bytes: &[u8]) -> Vec<u8> {
+    digest(&SHA256, bytes).as_ref().into()
+}
+
 fn pie_checksum() -> Checksum {
-    let parts =
-        [&b"1/16.jpg\0"[..], &Sha256::digest("first"), b"68/9.jpg\0", &Sha256::digest("second")];
-    Checksum::OfFiles(hex::encode(Sha256::digest(parts.concat())).leak())
+    let parts = [&b"1/16.jpg\0"[..], &sha256(b"first"), b"68/9.jpg\0", &sha256(b"second")];
+    Checksum::OfFiles(hex::encode(sha256(&parts.concat())).leak())
 }
 
 fn zip_archive(member: &str) -> (Vec<u8>, Checksum) {
@@ -53,7 +56,7 @@ fn zip_archive(member: &str) -> (Vec<u8>, Checksum) {
     writer.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
     writer.write_all(b"P5").unwrap();
     let bytes = writer.finish().unwrap().into_inner();
-    let checksum = Checksum::OfArchive(hex::encode(Sha256::digest(&bytes)).leak());
+    let checksum = Checksum::OfArchive(hex::encode(sha256(&bytes)).leak());
     (bytes, checksum)
 }
 

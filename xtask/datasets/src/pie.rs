@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+/// The name of the manifest that gives the poses of `pie32`.
 pub const MANIFEST: &str = "illumination.csv";
 
 const SUBJECTS: std::ops::RangeInclusive<u32> = 1..=68;
@@ -26,7 +27,5 @@ pub fn write_manifest(folder: &Path) -> Result<()> {
             writeln!(text, "{subject}/{image}.jpg,{subject},{pose},{light}")?;
         }
     }
-    Ok(matrix_files::write_atomically(&folder.join(MANIFEST), |file| {
-        file.write_all(text.as_bytes())
-    })?)
+    Ok(std::fs::write(folder.join(MANIFEST), text)?)
 }

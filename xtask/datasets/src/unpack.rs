@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use flate2::read::GzDecoder;
-use sha2::{Digest, Sha256};
+use ring::digest::{Context, SHA256, digest};
 
 use super::catalogue::{Download, Packing};
 
@@ -27,7 +27,7 @@ pub fn unpack(archive: File, download: &Download, folder: &Path) -> Result<Strin
         let path = folder.join(&place);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, &bytes)?;
-        digests.insert(place, Sha256::digest(bytes));
+        digests.insert(place, digest(&SHA256, &bytes));
         Ok(())
     };
     match download.packing {
@@ -52,11 +52,11 @@ pub fn unpack(archive: File, download: &Download, folder: &Path) -> Result<Strin
             }
         }
     }
-    let mut digest = Sha256::new();
+    let mut of_all = Context::new(&SHA256);
     for (name, of_file) in digests {
-        digest.update([name.as_bytes(), b"\0", &of_file].concat());
+        of_all.update(&[name.as_bytes(), b"\0", of_file.as_ref()].concat());
     }
-    Ok(hex::encode(digest.finalize()))
+    Ok(hex::encode(of_all.finish()))
 }
 
 /// Whether this part of a path names an entry of its folder, on every system.

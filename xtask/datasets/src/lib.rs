@@ -1,8 +1,12 @@
-//! `cargo xtask fetch`. A set is built in a hidden folder, and gets its name only when it is whole.
+//! The public data sets that `cargo xtask` works on: what they are, and how they are fetched.
+//!
+//! A set is built in a hidden folder, and gets its name only when it is whole.
 
-pub mod catalogue;
+#![allow(clippy::print_stderr, reason = "progress goes to standard error")]
+
+mod catalogue;
 mod download;
-pub mod pie;
+mod pie;
 #[cfg(test)]
 mod tests;
 mod unpack;
@@ -13,45 +17,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use report::Table;
 
-use self::catalogue::{Checksum, DataSet, Download, SETS, Source};
-use crate::output;
+use self::catalogue::Checksum;
+pub use self::catalogue::{DataSet, Download, SETS, Source, named};
+pub use self::pie::MANIFEST as PIE_MANIFEST;
 
 /// How long a server may stay silent.
 const PATIENCE: Duration = Duration::from_secs(60);
-
-#[derive(clap::Args)]
-pub struct Fetch {
-    /// The set. Without one, every set that can be downloaded
-    set: Option<String>,
-    /// Take the set's archive from this address or file instead
-    #[arg(long, requires = "set")]
-    from: Option<String>,
-    /// Only list the sets
-    #[arg(long, conflicts_with = "set")]
-    list: bool,
-}
-
-impl Fetch {
-    pub fn run(self) -> Result<()> {
-        let root = root()?;
-        if let Some(name) = &self.set {
-            return fetch(catalogue::named(name)?, self.from.as_deref(), &root);
-        }
-        let mut table = Table::new(["set", "state", "contents"]);
-        for set in SETS {
-            let state = match set.source {
-                _ if is_present(&root.join(set.name)) => "here",
-                Source::OnRequest(_) => "bring your own",
-                Source::Download(_) if self.list => "not fetched",
-                Source::Download(_) => fetch(set, None, &root).map(|()| "here")?,
-            };
-            table.push([set.name, state, set.about]);
-        }
-        output::print(&format!("In {}:\n\n{table}", root.display()))
-    }
-}
 
 /// The folder that holds the sets.
 pub fn root() -> Result<PathBuf> {
@@ -60,11 +32,13 @@ pub fn root() -> Result<PathBuf> {
     root.context("there is no cache folder: set MULTIVIEW_DATA")
 }
 
+/// Whether a set's folder holds anything.
 pub fn is_present(folder: &Path) -> bool {
     fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }
 
-fn fetch(set: &DataSet, from: Option<&str>, root: &Path) -> Result<()> {
+/// Fetches a set into `root` unless it is there, `from` another address or a file if one is given.
+pub fn fetch(set: &DataSet, from: Option<&str>, root: &Path) -> Result<()> {
     let folder = root.join(set.name);
     match &set.source {
         _ if is_present(&folder) => eprintln!("{} is already there.", folder.display()),
@@ -82,9 +56,9 @@ fn fetch(set: &DataSet, from: Option<&str>, root: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn install(set: &DataSet, download: &Download, from: &str, root: &Path) -> Result<()> {
+fn install(set: &DataSet, download: &Download, from: &str, root: &Path) -> Result<()> {
     eprintln!("{}\nTerms: {}\nFrom {from}", set.about, set.terms);
-    let root = output::make_folder(root.into())?;
+    fs::create_dir_all(root).with_context(|| format!("cannot make {}", root.display()))?;
     // With the lock held, a staging folder can only be what a killed run left.
     let lock = File::create(root.join(".lock")).context("cannot write in the data folder")?;
     lock.lock()?;
