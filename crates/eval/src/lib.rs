@@ -9,4 +9,4 @@ pub use lowrank_core::contract::*;
 pub use metrics::{Spread, accuracy};
 pub use nearest::{map_distances, nearest};
 pub use noise::{Occlusion, SaltAndPepper};
-pub use split::{Pick, Split, folds};
+pub use split::{Pick, Split, evenly, folds, groups};

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -73,6 +74,19 @@ impl FromStr for Pick {
             _ => Err("give first:T or random:T, where T is the training images of each class"),
         }
     }
+}
+
+/// The positions of each label's samples, in ascending order of the labels.
+pub fn groups(labels: &[usize]) -> Vec<Vec<usize>> {
+    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
+    labels.iter().enumerate().for_each(|(at, &label)| groups.entry(label).or_default().push(at));
+    groups.into_values().collect()
+}
+
+/// At most `count` of the items, evenly spaced.
+pub fn evenly<T: Copy>(items: &[T], count: usize) -> Vec<T> {
+    let count = count.min(items.len());
+    (0..count).map(|at| items[at * items.len() / count]).collect()
 }
 
 /// At most `count` splits, in which each sample is tested once unless it is alone in its group.

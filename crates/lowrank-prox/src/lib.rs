@@ -7,6 +7,7 @@ mod passes;
 mod prox;
 mod solvers;
 mod spectral;
+mod split;
 mod vector;
 
 pub use combine::{Conjugate, Scaled, SeparableSum, Translated};
@@ -19,4 +20,5 @@ pub use spectral::{
     MaxRank, Nuclear, NuclearBall, NuclearTracker, OnSingularValues, PsdCone, Rank, Stiefel,
     WeightedNuclear,
 };
+pub use split::Split;
 pub use vector::{L1Ball, L2Ball, L2Norm, LInfNorm, Simplex, TotalVariation};

@@ -1,11 +1,8 @@
 //! Chooses a setting and a dimension by cross-validation on the training images.
 
-use eval::Split;
-use faceio::Labels;
+use eval::{Split, evenly};
+use lowrank_core::Error;
 use nalgebra::DMatrix;
-
-use crate::Error;
-use crate::sampling::evenly;
 
 /// The dimensions that are tried.
 const DIMS: [usize; 9] = [10, 20, 30, 50, 75, 100, 150, 200, 300];
@@ -24,17 +21,17 @@ pub(crate) fn dims_to_try(fixed: Option<usize>) -> Vec<usize> {
 ///
 /// `features` fits the given samples under each setting, and returns the features of all samples.
 pub(crate) fn best<S: Copy>(
-    classes: &Labels,
+    labels: &[usize],
     settings: &[S],
     dims: &[usize],
     features: impl Fn(&[usize]) -> Result<Vec<DMatrix<f64>>, Error>,
 ) -> Result<Option<(S, usize)>, Error> {
     let mut right = vec![0; settings.len() * dims.len()];
-    for Split { train, test } in eval::folds(&classes.members(), FOLDS) {
+    for Split { train, test } in eval::folds(&eval::groups(labels), FOLDS) {
         let test = evenly(&test, PROBES);
         // Part of a set can be too small or too uniform for a method that suits the whole.
         let features = match features(&train) {
-            Err(Error::Numerical(error)) if error.is_degenerate_data() => continue,
+            Err(error) if error.is_degenerate_data() => continue,
             other => other?,
         };
         for (all, right) in features.iter().zip(right.chunks_exact_mut(dims.len())) {
@@ -43,8 +40,7 @@ pub(crate) fn best<S: Copy>(
                 let dims = dims.min(all.nrows());
                 let nearest = eval::nearest(gallery.rows(0, dims), probes.rows(0, dims))?;
                 let pairs = nearest.iter().zip(&test);
-                *right +=
-                    pairs.filter(|&(&at, &to)| classes.ids[train[at]] == classes.ids[to]).count();
+                *right += pairs.filter(|&(&at, &to)| labels[train[at]] == labels[to]).count();
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Bounding the work on a large set.
 
+pub(crate) use eval::evenly;
 use faceio::Labels;
 
 /// At most `budget` images. It leaves out classes before it leaves a class with too few images to
@@ -13,10 +14,4 @@ pub(crate) fn sample_of(classes: &Labels, budget: usize) -> Vec<usize> {
     members.sort_by_key(|class| class.len() == 1);
     let share = (budget / members.len()).max(FEWEST);
     members.iter().flat_map(|class| evenly(class, share)).take(budget).collect()
-}
-
-/// At most `count` of the items, evenly spaced.
-pub(crate) fn evenly<T: Copy>(items: &[T], count: usize) -> Vec<T> {
-    let count = count.min(items.len());
-    (0..count).map(|at| items[at * items.len() / count]).collect()
 }

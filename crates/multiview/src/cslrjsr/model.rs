@@ -1,15 +1,14 @@
-use lowrank_core::{Input, Report, check};
-use lowrank_linalg::{product, transposed, unit_columns};
+use lowrank_core::{Error, Input, Real, Report, check};
+use lowrank_linalg::{converted, product, transposed, unit_columns};
 use nalgebra::DMatrix;
-
-use lowrank_core::Error;
 
 /// How far each variable is from the copy that carries its penalty.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Residuals {
-    /// The longest row of `G_i - L_i`, over the views. No entry is larger.
+    /// The largest norm of a row of `G_i - L_i`, over the views. No entry is larger.
     pub low_rank: f64,
-    /// The longest row of `G - Z`. No entry is larger.
+    /// The largest norm of a row of `G - Z`. No entry is larger.
     pub joint: f64,
     /// The largest entry of `P - W`, in the coordinates of the samples' principal directions.
     pub projection: f64,
@@ -24,21 +23,33 @@ impl Residuals {
 
 /// A fitted [`Cslrjsr`](super::Cslrjsr).
 #[derive(Debug, Clone, PartialEq)]
-pub struct CslrjsrModel {
-    pub(super) projection: DMatrix<f64>,
-    pub(super) dictionaries: Vec<DMatrix<f64>>,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct CslrjsrModel<T: Real = f64> {
+    pub(super) projection: DMatrix<T>,
+    pub(super) dictionaries: Vec<DMatrix<T>>,
     pub(super) residuals: Residuals,
     pub(super) report: Report,
 }
 
 impl CslrjsrModel {
-    /// `P`, with a row for each pixel and orthonormal columns.
-    pub fn projection(&self) -> &DMatrix<f64> {
+    pub(super) fn cast<T: Real>(self) -> CslrjsrModel<T> {
+        CslrjsrModel {
+            projection: converted(&self.projection),
+            dictionaries: self.dictionaries.iter().map(converted).collect(),
+            residuals: self.residuals,
+            report: self.report,
+        }
+    }
+}
+
+impl<T: Real> CslrjsrModel<T> {
+    /// `P`, with a row for each feature and orthonormal columns.
+    pub fn projection(&self) -> &DMatrix<T> {
         &self.projection
     }
 
     /// Each view's dictionary, in the projected space.
-    pub fn dictionaries(&self) -> &[DMatrix<f64>] {
+    pub fn dictionaries(&self) -> &[DMatrix<T>] {
         &self.dictionaries
     }
 
@@ -52,12 +63,12 @@ impl CslrjsrModel {
         &self.report
     }
 
-    /// The features `P'x` of samples from any view, each scaled to unit length first.
-    pub fn transform<'a>(&self, samples: impl Into<Input<'a, f64>>) -> Result<DMatrix<f64>, Error> {
+    /// The features `P'x` of samples from any view, each scaled to unit norm first.
+    pub fn transform<'a>(&self, samples: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
         let samples = samples.into();
         let samples = samples.view();
-        check::size("the length of a sample", self.projection.nrows(), samples.nrows())?;
+        check::size("the number of features", self.projection.nrows(), samples.nrows())?;
         check::finite("the samples", samples)?;
-        Ok(product(transposed(&self.projection), &unit_columns(samples.into_owned()))?)
+        product(transposed(&self.projection), &unit_columns(samples.into_owned()))
     }
 }

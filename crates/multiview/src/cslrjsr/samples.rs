@@ -1,13 +1,12 @@
-use lowrank_core::Real;
+use lowrank_core::{Error, Real};
 use lowrank_linalg::{Operand, converted, lower_triangle, qr_triangle};
 use nalgebra::DMatrix;
 
 use super::Matrix;
-use lowrank_core::Error;
 
 /// One view's samples `X`.
 ///
-/// If they outnumber their length, `X = T Q'` and only the square triangle `T` is kept. The codes
+/// If they outnumber their features, `X = T Q'` and only the square triangle `T` is kept. The codes
 /// stay in the row space of `Q'`, and no norm in the objective sees that rotation. So the answer
 /// is the same, and a round's cost does not grow with the samples.
 pub(super) struct Samples<T: Real> {

@@ -1,25 +1,23 @@
 //! The paper's Algorithm 1, by alternating directions.
 
-use lowrank_core::{Iteration, Real, Report};
+use lowrank_core::{Error, Iteration, Real, Report, RhoSchedule, memory, threads};
 use lowrank_linalg::{
-    converted, join_columns, largest_entry, polar, product, row_norms, scale_rows, signed_sum,
+    add_scaled, converted, join_columns, largest_entry, polar, product, row_norms, scale_rows,
+    signed_sum,
 };
-use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox};
-use rayon::prelude::*;
+use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox, Split};
 
 use super::samples::Samples;
 use super::span::Span;
-use super::split::Split;
 use super::view::View;
 use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
-use lowrank_core::Error;
 
 /// The rounds that another implementation can match entry by entry, with some to spare.
 const REPRODUCIBLE_ROUNDS: usize = 12;
 /// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
 const ROUGH_MARGIN: f64 = 5.0;
-/// The largest penalty whose threshold single precision resolves.
-const ROUGH_PENALTY: f64 = 5e5;
+/// The largest rho whose threshold single precision resolves.
+const ROUGH_RHO: f64 = 5e5;
 /// And about the smallest residual.
 const ROUGH_FLOOR: f64 = 1e-5;
 
@@ -30,21 +28,23 @@ pub(super) struct Solver {
     rounds: usize,
     coding: Coding,
     projection: Projection,
-    penalty: f64,
-    rise: lowrank_core::RhoSchedule,
+    rho: f64,
+    schedule: RhoSchedule,
     residuals: Residuals,
 }
 
 /// The views, and `Z`, the copy of all their codes that has few rows.
 struct Coding {
     views: Vec<View>,
-    joint: Split<GroupNorm<f64>>,
+    joint: Split<f64>,
+    low_rank_penalty: Nuclear<f64>,
+    joint_penalty: GroupNorm<f64>,
 }
 
 /// `P`, and `W`, the copy that carries its nuclear norm.
 struct Projection {
     matrix: Matrix,
-    low_rank: Split<Nuclear<f64>>,
+    low_rank: Split<f64>,
     /// The diagonal of `X X'`.
     scatter: Vec<f64>,
 }
@@ -55,14 +55,14 @@ impl Iteration for Solver {
     /// The two steps in each `join` do not depend on each other.
     fn round(&mut self) -> Result<f64, Error> {
         let is_rough = self.is_rough();
-        let Self { samples, rough_samples, coding, projection, penalty, .. } = self;
-        let (penalty, next_penalty) = (*penalty, self.rise.after(*penalty));
+        let next_rho = self.schedule.after(self.rho);
+        let Self { samples, rough_samples, coding, projection, .. } = self;
 
-        let Projection { matrix, low_rank: copy, .. } = projection;
-        let (copied, fitted) = rayon::join(
+        let Projection { matrix, low_rank, .. } = projection;
+        let (copied, fitted) = threads::join(
             || match is_rough {
-                true => copy.update_copy_roughly(matrix, penalty, &Nuclear::new(1.0)?),
-                false => copy.update_copy(matrix, penalty),
+                true => low_rank.update_copy_with(matrix, &mut threshold_roughly),
+                false => low_rank.update_copy(matrix, &Nuclear::new(1.0)?),
             },
             || match is_rough {
                 true => coding.update_codes_and_dictionaries(rough_samples, matrix),
@@ -70,24 +70,25 @@ impl Iteration for Solver {
             },
         );
         let fitted = copied.and(fitted)?;
-        let (projection_gap, code_gaps) = rayon::join(
-            || projection.update(fitted, penalty),
-            || coding.update_copies(penalty, next_penalty),
+        let (of_projection, of_codes) = threads::join(
+            || projection.update(fitted, next_rho),
+            || coding.update_copies(next_rho),
         );
 
-        (self.rounds, self.penalty) = (self.rounds + 1, next_penalty);
-        self.residuals = Residuals { projection: projection_gap?, ..code_gaps? };
+        (self.rounds, self.rho) = (self.rounds + 1, next_rho);
+        self.residuals = Residuals { projection: of_projection?, ..of_codes? };
         Ok(self.residuals.largest())
     }
 
     fn objective(&self) -> Result<f64, Error> {
-        let projection = &self.projection.matrix;
-        let views = self.coding.views.par_iter().zip(&self.samples);
-        let views = views.map(|(view, samples)| view.objective(samples, projection));
-        let views: f64 = views.collect::<Result<Vec<_>, _>>()?.iter().sum();
+        let (coding, projection) = (&self.coding, &self.projection.matrix);
+        let of_views = threads::map(coding.views.iter().zip(&self.samples), |(view, samples)| {
+            view.objective(samples, projection, &coding.low_rank_penalty)
+        });
+        let of_views = of_views.into_iter().sum::<Result<f64, _>>()?;
         // The singular values of P are all 1.
         let nuclear_norm = projection.ncols() as f64;
-        Ok(views + self.coding.joint.norm.value(&self.coding.codes()?)? + nuclear_norm)
+        Ok(of_views + coding.joint_penalty.value(&coding.codes()?)? + nuclear_norm)
     }
 }
 
@@ -99,71 +100,83 @@ impl Coding {
         projection: &Matrix,
     ) -> Result<Matrix, Error> {
         let projection = converted(projection);
-        let fitted = self.views.par_iter_mut().zip(samples).map(|(view, samples)| {
+        let fitted = threads::map(self.views.iter_mut().zip(samples), |(view, samples)| {
             view.update_codes(samples, &projection)?;
             view.update_dictionary(samples, &projection)
         });
-        let fitted = fitted.collect::<Result<Vec<_>, Error>>()?;
+        let fitted = fitted.into_iter().collect::<Result<Vec<_>, Error>>()?;
         Ok(converted(&signed_sum(&Vec::from_iter(&fitted), &[])?))
     }
 
     /// Eq. 10 for `Z`, both multipliers, and then the next round's Eq. 5 and the start of its Eq. 6.
     /// They open a round in the paper; done here, they run beside the step for `P`.
-    fn update_copies(&mut self, penalty: f64, next_penalty: f64) -> Result<Residuals, Error> {
+    fn update_copies(&mut self, next_rho: f64) -> Result<Residuals, Error> {
         let codes = self.codes()?;
-        self.joint.update_copy(&codes, penalty)?;
-        let joint = longest_row(self.joint.update_multiplier(&codes, penalty));
-        let gaps = self.views.par_iter_mut().map(|view| {
-            let gap = longest_row(view.low_rank.update_multiplier(&view.codes, penalty));
-            view.low_rank.update_copy(&view.codes, next_penalty)?;
-            view.prepare_codes(&self.joint, next_penalty).map(|()| gap)
+        self.joint.update_copy(&codes, &self.joint_penalty)?;
+        let joint = largest_row_norm(self.joint.update_multiplier(&codes, next_rho)?);
+        let joint_anchor = self.joint.anchor();
+        let residuals = threads::map(&mut self.views, |view| {
+            let residual =
+                largest_row_norm(view.low_rank.update_multiplier(&view.codes, next_rho)?);
+            view.low_rank.update_copy(&view.codes, &self.low_rank_penalty)?;
+            view.prepare_codes(&joint_anchor).map(|()| residual)
         });
-        let low_rank = gaps.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?;
+        let low_rank =
+            residuals.into_iter().try_fold(0.0, |most, own| own.map(|it| it.max(most)))?;
         Ok(Residuals { low_rank, joint, ..Residuals::default() })
     }
 
     fn codes(&self) -> Result<Matrix, Error> {
         let blocks: Vec<_> = self.views.iter().map(|view| view.codes.as_view()).collect();
-        Ok(join_columns(&blocks)?)
+        join_columns(&blocks)
     }
 }
 
 impl Projection {
-    /// Eq. 9: `P` is the polar factor of `(X X' + penalty I)^-1 (fitted + penalty W - Y_W)`.
+    /// Eq. 9: `P` is the polar factor of `(X X' + rho I)^-1 (fitted + rho W - Y_W)`.
     /// Then its multiplier. Returns the largest entry of `P - W`.
-    fn update(&mut self, mut fitted: Matrix, penalty: f64) -> Result<f64, Error> {
-        self.low_rank.add_pull(&mut fitted, 0, penalty);
-        let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + penalty).recip()).collect();
-        self.matrix = polar(&scale_rows(fitted, &inverse))?;
-        Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, penalty)))
+    fn update(&mut self, fitted: Matrix, next_rho: f64) -> Result<f64, Error> {
+        let (rho, mut right_side) = (self.low_rank.rho(), fitted);
+        add_scaled(right_side.as_mut_slice(), rho, self.low_rank.anchor().as_slice());
+        let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + rho).recip()).collect();
+        self.matrix = polar(&scale_rows(right_side, &inverse))?;
+        Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, next_rho)?))
     }
 }
 
 impl Solver {
     pub fn new(settings: &Cslrjsr, span: &Span, start: Start) -> Result<Self, Error> {
-        let low_rank = Nuclear::new(settings.low_rank_weight)?;
-        let samples = span.views.par_iter().map(Samples::new).collect::<Result<Vec<_>, _>>()?;
+        let (rho, atoms) = (settings.rho.first, start.dictionaries[0].ncols());
+        let samples = threads::map(&span.views, Samples::new);
+        let samples = samples.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let codes_shape = (atoms, samples.iter().map(Samples::count).sum());
+        // The codes, their two splits, and what a round makes of them.
+        memory::check::<f64>(atoms.saturating_mul(14 * codes_shape.1))?;
         let view = |(at, dictionary): (usize, Matrix)| {
             let first_column = samples[..at].iter().map(Samples::count).sum();
-            View::new(dictionary, first_column, samples[at].count(), low_rank)
+            View::new(dictionary, first_column, samples[at].count(), rho)
         };
         let mut views: Vec<View> = start.dictionaries.into_iter().enumerate().map(view).collect();
-        let codes_shape = (views[0].codes.nrows(), views.iter().map(|v| v.codes.ncols()).sum());
-        let joint = Split::new(GroupNorm::new(settings.joint_weight, Groups::Rows)?, codes_shape);
-        views.iter_mut().try_for_each(|view| view.prepare_codes(&joint, settings.penalty.first))?;
+        let joint = Split::new(codes_shape, rho);
+        views.iter_mut().try_for_each(|view| view.prepare_codes(&joint.anchor()))?;
         Ok(Self {
             rough_samples: samples.iter().map(Samples::single).collect(),
             samples,
             rough_until: ROUGH_MARGIN * settings.stopping.tolerance.max(ROUGH_FLOOR),
             rounds: 0,
-            coding: Coding { views, joint },
+            coding: Coding {
+                views,
+                joint,
+                low_rank_penalty: Nuclear::new(settings.low_rank_weight)?,
+                joint_penalty: GroupNorm::new(settings.joint_weight, Groups::Rows)?,
+            },
             projection: Projection {
-                low_rank: Split::new(Nuclear::new(1.0)?, start.projection.shape()),
+                low_rank: Split::new(start.projection.shape(), rho),
                 matrix: start.projection,
                 scatter: span.scatter.clone(),
             },
-            penalty: settings.penalty.first,
-            rise: settings.penalty,
+            rho,
+            schedule: settings.rho,
             residuals: Residuals::default(),
         })
     }
@@ -173,7 +186,7 @@ impl Solver {
     fn is_rough(&self) -> bool {
         self.rounds >= REPRODUCIBLE_ROUNDS
             && self.residuals.largest() > self.rough_until
-            && self.penalty < ROUGH_PENALTY
+            && self.rho < ROUGH_RHO
     }
 
     pub fn into_model(self, span: &Span, report: Report) -> Result<CslrjsrModel, Error> {
@@ -186,6 +199,12 @@ impl Solver {
     }
 }
 
-fn longest_row(matrix: &Matrix) -> f64 {
+/// Singular value thresholding in single precision.
+fn threshold_roughly(matrix: &Matrix, threshold: f64, out: &mut Matrix) -> Result<(), Error> {
+    *out = converted(&Nuclear::new(1.0)?.prox(&converted(matrix), threshold as f32)?);
+    Ok(())
+}
+
+fn largest_row_norm(matrix: &Matrix) -> f64 {
     row_norms(matrix).into_iter().fold(0.0, f64::max)
 }

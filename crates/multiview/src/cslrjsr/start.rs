@@ -1,18 +1,17 @@
 use dict_learn::{Lasso, Online};
-use lowrank_core::check;
+use lowrank_core::{Error, check, threads};
 use lowrank_linalg::{polar, product, transposed, unit_columns};
 use nalgebra::DMatrix;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use rayon::prelude::*;
 
 use super::Cslrjsr;
 use super::span::Span;
-use lowrank_core::Error;
 
 /// Where the iteration begins. The codes, the copies and the multipliers begin at zero.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Start {
     /// `P`, with a row for each entry of a sample.
     pub projection: DMatrix<f64>,
@@ -31,21 +30,24 @@ impl Start {
         let atoms = settings.atoms.unwrap_or(dims.div_ceil(2));
         let learner =
             Online { passes: 2, seed: rng.random(), ..Online::new(atoms, Lasso::new(0.15)) };
-        let dictionaries = span.views.par_iter().map(|view| {
+        let dictionaries = threads::map(&span.views, |view| {
             Ok(learner.fit(&unit_columns(product(transposed(&projection), view)?))?.dictionary)
         });
-        Ok(Self { dictionaries: dictionaries.collect::<Result<_, Error>>()?, projection })
+        Ok(Self {
+            dictionaries: dictionaries.into_iter().collect::<Result<_, Error>>()?,
+            projection,
+        })
     }
 
     /// Checks a caller's start, and expresses it in the span's coordinates.
     pub(super) fn within(self, span: &Span) -> Result<Self, Error> {
-        let (length, dims) = self.projection.shape();
+        let (features, dims) = self.projection.shape();
         check::data("the first projection", self.projection.as_view())?;
-        check::size("the first projection's row count", span.basis.nrows(), length)?;
+        check::size("the first projection's row count", span.basis.nrows(), features)?;
         check::size("the number of dictionaries", span.views.len(), self.dictionaries.len())?;
         for dictionary in &self.dictionaries {
             check::data("a first dictionary", dictionary.as_view())?;
-            check::size("the length of an atom", dims, dictionary.nrows())?;
+            check::size("an atom's row count", dims, dictionary.nrows())?;
             check::size("the number of atoms", self.dictionaries[0].ncols(), dictionary.ncols())?;
         }
         Ok(Self { projection: product(transposed(&span.basis), &self.projection)?, ..self })

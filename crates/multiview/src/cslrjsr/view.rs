@@ -1,16 +1,14 @@
 use dict_learn::update_atoms;
-use lowrank_core::Real;
+use lowrank_core::{Error, Real};
 use lowrank_linalg::{
-    add_product, converted, frobenius_norm, gram, invert_positive_definite, product, product_into,
-    transposed,
+    add_product, add_scaled, converted, frobenius_norm, gram, invert_positive_definite, product,
+    product_into, transposed,
 };
-use lowrank_prox::{GroupNorm, Nuclear, Prox};
+use lowrank_prox::{Nuclear, Prox, Split};
 use nalgebra::DMatrix;
 
 use super::Matrix;
 use super::samples::Samples;
-use super::split::Split;
-use lowrank_core::Error;
 
 const ATOM_SWEEPS: usize = 2;
 
@@ -22,7 +20,7 @@ pub(super) struct View {
     /// `G`.
     pub codes: Matrix,
     /// `L`, the copy of `G` that is of low rank.
-    pub low_rank: Split<Nuclear<f64>>,
+    pub low_rank: Split<f64>,
     /// Where its part of `Z` begins.
     first_column: usize,
     /// The first factor and the last term of Eq. 6, made ready for the next round.
@@ -31,33 +29,26 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn new(
-        dictionary: Matrix,
-        first_column: usize,
-        samples: usize,
-        norm: Nuclear<f64>,
-    ) -> Self {
+    pub fn new(dictionary: Matrix, first_column: usize, samples: usize, rho: f64) -> Self {
         let codes = Matrix::zeros(dictionary.ncols(), samples);
         let (low_rank, encoder, from_copies) =
-            (Split::new(norm, codes.shape()), dictionary.clone(), codes.clone());
+            (Split::new(codes.shape(), rho), dictionary.clone(), codes.clone());
         Self { dictionary, codes, low_rank, first_column, encoder, from_copies }
     }
 
-    /// The part of Eq. 6 that does not depend on `P`. With `K = (D'D + 2 penalty I)^-1`, that
-    /// equation is `G = (D K)'P'X + K ((penalty L - Y_L) + (penalty Z - Y_Z))`.
-    pub fn prepare_codes(
-        &mut self,
-        joint: &Split<GroupNorm<f64>>,
-        penalty: f64,
-    ) -> Result<(), Error> {
+    /// The part of Eq. 6 that does not depend on `P`. With `K = (D'D + 2 rho I)^-1`, that equation
+    /// is `G = (D K)'P'X + rho K ((L - Y_L / rho) + (Z - Y_Z / rho))`. `joint_anchor` is the last
+    /// term, for all views.
+    pub fn prepare_codes(&mut self, joint_anchor: &Matrix) -> Result<(), Error> {
+        let rho = self.low_rank.rho();
         let mut system = gram(&self.dictionary);
-        system.set_diagonal(&system.diagonal().add_scalar(2.0 * penalty));
+        system.set_diagonal(&system.diagonal().add_scalar(2.0 * rho));
         let inverse = invert_positive_definite(&system)?;
-        let mut pull = Matrix::zeros(self.codes.nrows(), self.codes.ncols());
-        self.low_rank.add_pull(&mut pull, 0, penalty);
-        joint.add_pull(&mut pull, self.first_column, penalty);
-        product_into(&mut self.from_copies, &inverse, &pull)?;
-        Ok(product_into(&mut self.encoder, &self.dictionary, &inverse)?)
+        let mut anchors = self.low_rank.anchor();
+        let own = &joint_anchor.as_slice()[self.first_column * anchors.nrows()..];
+        add_scaled(anchors.as_mut_slice(), 1.0, own);
+        product_into(&mut self.encoder, &self.dictionary, &inverse)?;
+        product_into(&mut self.from_copies, &(inverse * rho), &anchors)
     }
 
     /// The rest of Eq. 6.
@@ -87,13 +78,18 @@ impl View {
         let cross = converted(&product(transposed(projection), &samples_by_codes)?);
         let usage = converted(&gram(transposed(&codes)));
         update_atoms(&mut self.dictionary, &usage, &cross, ATOM_SWEEPS)?;
-        Ok(product(&samples_by_codes, transposed(&converted(&self.dictionary)))?)
+        product(&samples_by_codes, transposed(&converted(&self.dictionary)))
     }
 
     /// `|P'X - D G|^2 / 2 + low_rank_weight |G|_*`.
-    pub fn objective(&self, samples: &Samples<f64>, projection: &Matrix) -> Result<f64, Error> {
-        let mut misfit = product(transposed(projection), samples.factor())?;
-        add_product(&mut misfit, -1.0, &self.dictionary, &self.codes)?;
-        Ok(frobenius_norm(&misfit).powi(2) / 2.0 + self.low_rank.norm.value(&self.codes)?)
+    pub fn objective(
+        &self,
+        samples: &Samples<f64>,
+        projection: &Matrix,
+        low_rank: &Nuclear<f64>,
+    ) -> Result<f64, Error> {
+        let mut residual = product(transposed(projection), samples.factor())?;
+        add_product(&mut residual, -1.0, &self.dictionary, &self.codes)?;
+        Ok(frobenius_norm(&residual).powi(2) / 2.0 + low_rank.value(&self.codes)?)
     }
 }

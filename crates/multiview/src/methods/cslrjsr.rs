@@ -20,7 +20,7 @@ pub const QUICK: Method = Method {
     about: "the same in far fewer rounds",
     needs: NEEDS,
     learn: |train, context| {
-        learn_cslrjsr(Cslrjsr { penalty: Cslrjsr::QUICK, ..Cslrjsr::default() }, train, context)
+        learn_cslrjsr(Cslrjsr { rho: Cslrjsr::QUICK, ..Cslrjsr::default() }, train, context)
     },
 };
 

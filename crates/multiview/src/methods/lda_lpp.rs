@@ -52,11 +52,10 @@ fn learn(
     let features = |chosen: &[usize]| {
         let labels: Vec<usize> = chosen.iter().map(|&at| classes.ids[at]).collect();
         let part = scores.select_columns(chosen);
-        let with =
-            |&count| Ok(fit(part.rows(0, count), &labels)?.transform(scores.rows(0, count))?);
+        let with = |&count| fit(part.rows(0, count), &labels)?.transform(scores.rows(0, count));
         counts.iter().map(with).collect()
     };
-    let chosen = choose::best(&classes, &counts, &choose::dims_to_try(context.dims), features)?;
+    let chosen = choose::best(&classes.ids, &counts, &choose::dims_to_try(context.dims), features)?;
     let fallback = (FALLBACK.0.min(scores.nrows()), context.dims.unwrap_or(FALLBACK.1));
     let (count, dims) = chosen.unwrap_or(fallback);
 

@@ -1,6 +1,6 @@
 use faceio::ImageSet;
 
-use crate::srcca::Weights;
+use crate::srcca::{Mirror, Mirrored, Weights};
 use crate::{Context, Error, Learned, Memory, Method, Needs, Srcca, Stage};
 
 const NEEDS: Needs = Needs { memory: Memory { copies: 5, ..Memory::PCA }, ..Needs::NOTHING };
@@ -31,9 +31,16 @@ pub const PLAIN: Method = Method {
     learn: |train, context| learn(Weights::Infinite, train, context),
 };
 
+impl From<&ImageSet> for Mirrored<'_, f64> {
+    fn from(images: &ImageSet) -> Self {
+        let mirror = Mirror::RowsOf(images.size().width());
+        Self::new(images.pixels().map(f64::from), mirror, &images.classes().ids)
+    }
+}
+
 fn learn(weights: Weights, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let settings = Srcca { weights, ridge: None, dims: context.dims };
-    let model = settings.fit_observed(train, context.observer)?;
+    let model = settings.run(train, context.observer)?.converged()?;
     Ok(Learned {
         stages: vec![Stage::Project(model.projection.cast())],
         summary: format!("{} dimensions, ridge {}", model.dims, model.ridge),

@@ -1,9 +1,7 @@
-use lowrank_core::{Observer, Report};
+use lowrank_core::{Error, Observer, Report};
 use lowrank_linalg::{Svd, centred, column_mean, leading_svd};
 use nalgebra::DMatrix;
 use rpca::Pcp;
-
-use lowrank_core::Error;
 
 /// The low-rank part of the images or of their mirrors, as `basis * coordinates`.
 pub(super) struct View {
@@ -17,7 +15,7 @@ impl View {
     pub fn cleaned(
         samples: &DMatrix<f64>,
         weight: Option<f64>,
-        observer: impl Observer,
+        observer: &mut dyn Observer,
     ) -> Result<Self, Error> {
         let (factors, report) = match weight {
             None => (leading_svd(samples, usize::MAX)?, None),

@@ -9,12 +9,15 @@ use facesynth::Studio;
 use multiview::cslrjsr::Start;
 use multiview::{Context, Cslrjsr, Method, Progress, Stop, Stopping, Trial, unobserved};
 use nalgebra::DMatrix;
+use testkit::kit::{Rescaling, mapping};
 use testkit::plain::unit_columns;
-use testkit::{assert_close, assert_orthonormal, fixture, gaussian, list, matrix, orthonormal};
+use testkit::{
+    assert_close, assert_orthonormal, check_estimator, fixture, gaussian, list, matrix, orthonormal,
+};
 
-fn ten_rounds_from(penalty: f64) -> Cslrjsr {
+fn ten_rounds_from(rho: f64) -> Cslrjsr {
     Cslrjsr {
-        penalty: multiview::RhoSchedule { first: penalty, ..Cslrjsr::PAPER },
+        rho: multiview::RhoSchedule { first: rho, ..Cslrjsr::PAPER },
         stopping: Stopping { tolerance: 1e-5, max_rounds: 10 },
         ..Cslrjsr::default()
     }
@@ -47,7 +50,7 @@ fn ten_rounds_agree_with_the_numpy_reference() {
     }
 }
 
-/// From the paper's penalty `W` is still zero in round 10, so a second run starts from 100.
+/// From the paper's rho `W` is still zero in round 10, so a second run starts from 100.
 /// The start is given, because a drawn one depends on the signs that an SVD happens to return.
 #[test]
 fn ten_rounds_match_their_snapshots() {
@@ -56,15 +59,14 @@ fn ten_rounds_match_their_snapshots() {
     let projection = orthonormal(64, 16, 0);
     let atoms = |view: &DMatrix<f64>| unit_columns(projection.transpose() * view.columns(0, 8));
     let start = Start { dictionaries: views.iter().map(atoms).collect(), projection };
-    for (name, penalty) in [("paper", Cslrjsr::PAPER.first), ("hundred", 100.0)] {
+    for (name, rho) in [("paper", Cslrjsr::PAPER.first), ("hundred", 100.0)] {
         let mut lines = Vec::new();
         let record = |progress: &Progress<'_>| {
             let (residual, objective) = (progress.residual, progress.objective().unwrap());
             lines.push(format!("residual {residual:.3e}, objective {objective:.4e}"));
             ControlFlow::Continue(())
         };
-        let model =
-            ten_rounds_from(penalty).run_from(&views, start.clone(), record).unwrap().partial();
+        let model = ten_rounds_from(rho).run_from(&views, start.clone(), record).unwrap().partial();
         lines.push(format!("{:.4?}", model.residuals()));
         insta::assert_snapshot!(name, lines.join("\n"));
     }
@@ -72,8 +74,8 @@ fn ten_rounds_match_their_snapshots() {
 
 #[test]
 fn the_end_keeps_its_invariants() {
-    for penalty in [Cslrjsr::PAPER, Cslrjsr::QUICK] {
-        let model = Cslrjsr { penalty, ..Cslrjsr::default() }.fit(&views()).unwrap();
+    for rho in [Cslrjsr::PAPER, Cslrjsr::QUICK] {
+        let model = Cslrjsr { rho, ..Cslrjsr::default() }.fit(&views()).unwrap();
         assert_eq!(model.projection().shape(), (1024, 108 / 3));
         assert_orthonormal(model.projection(), 1e-8);
         for dictionary in model.dictionaries() {
@@ -126,7 +128,7 @@ fn bad_views_are_refused_with_their_cause() {
         (vec![], "the number of views must be at least 1"),
         (vec![good.clone(), holed], "Y holds NaN at row 4, column 2"),
         (vec![good.clone(), DMatrix::zeros(12, 0)], "Y is empty"),
-        (vec![good.clone(), gaussian(11, 9, 0)], "length must be 12, but is 11"),
+        (vec![good.clone(), gaussian(11, 9, 0)], "Y must be 12x9, but is 11x9"),
         (vec![good, DMatrix::zeros(12, 9)], "Y is the same in all"),
         (vec![alike.clone(), alike], "the 18 given have rank 1"),
         (vec![gaussian(12, 1, 0), gaussian(12, 1, 1)], "the 2 given have rank 2"),
@@ -134,6 +136,14 @@ fn bad_views_are_refused_with_their_cause() {
         let message = Cslrjsr::default().fit(&views).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn it_keeps_the_contract() {
+    let settings = Cslrjsr { rho: Cslrjsr::QUICK, ..Cslrjsr::default() };
+    check_estimator!(Rescaling::NoPromise, |x, _| {
+        Ok(mapping(settings.fit([x, x])?, |model, x| model.transform(x)))
+    });
 }
 
 #[test]

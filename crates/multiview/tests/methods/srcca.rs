@@ -2,10 +2,11 @@
 
 use eval::{Pick, SaltAndPepper};
 use facesynth::{Pose, Studio};
-use multiview::srcca::{SrccaModel, Weights};
+use multiview::srcca::{Mirror, Mirrored, SrccaModel, Weights};
 use multiview::{Context, Method, Srcca, Trial};
 use nalgebra::DMatrix;
-use testkit::{assert_close, relative_error};
+use testkit::kit::{Rescaling, mapping};
+use testkit::{assert_close, check_estimator, gaussian, relative_error};
 
 fn trial() -> Trial {
     let (poses, size) = (vec![Pose::new("front", 5.0)], "20x18".parse().unwrap());
@@ -49,14 +50,42 @@ fn both_paths_match_their_snapshots() {
         [("closed", Weights::Equal(1.0)), ("general", Weights::Separate(1.0, 1.6))]
     {
         let model = fit(weights);
-        let lengths: Vec<f64> = model.projection.basis.column_iter().map(|w| w.norm()).collect();
+        let norms: Vec<f64> = model.projection.basis.column_iter().map(|w| w.norm()).collect();
         let products =
             geometry(&model).row(0).iter().take(6).map(|p| p * 100.0).collect::<Vec<_>>();
         let objective = model.report.unwrap().objective;
         insta::assert_snapshot!(
             name,
-            format!("objective {objective:.2}\n{lengths:.2?}\n{products:.2?}")
+            format!("objective {objective:.2}\n{norms:.2?}\n{products:.2?}")
         );
+    }
+}
+
+#[test]
+fn any_permutation_can_be_the_mirror() {
+    let (samples, labels) = (gaussian::<f64>(12, 30, 0), [0, 1, 2].repeat(10));
+    let fit = |weights, mirror| {
+        let settings = Srcca { weights, ridge: Some(2.0), dims: Some(3) };
+        settings.fit(Mirrored::new(&samples, mirror, &labels)).map(|model| model.projection.basis)
+    };
+    // A rotation is not its own inverse.
+    let rotation = Mirror::Permutation((1..12).chain([0]).collect());
+    let general = fit(Weights::Separate(2.0, 2.0), rotation).unwrap();
+    let closed = fit(Weights::Equal(2.0), Mirror::RowsOf(4)).unwrap();
+    assert_close(&general.columns(3, 3).abs(), &closed.abs(), 1e-4);
+    for mirror in [Mirror::RowsOf(0), Mirror::RowsOf(5), Mirror::Permutation(vec![3; 12])] {
+        assert!(matches!(fit(Weights::Infinite, mirror), Err(lowrank_core::Error::Input(_))));
+    }
+}
+
+#[test]
+fn it_keeps_the_contract() {
+    for weights in [Weights::Infinite, Weights::Equal(2.0)] {
+        check_estimator!(Rescaling::Power(0), |x, labels| {
+            let settings = Srcca { weights, ridge: None, dims: Some(2) };
+            let model = settings.fit(Mirrored::new(x, Mirror::RowsOf(1), labels))?;
+            Ok(mapping(model, |model, x| model.transform(x)))
+        });
     }
 }
 
