@@ -21,7 +21,7 @@ impl Smooth<f64> for KnownPixels {
         Ok(())
     }
 
-    fn curvature(&self) -> Result<f64, Error> {
+    fn lipschitz_constant(&self) -> Result<f64, Error> {
         Ok(1.0)
     }
 }

@@ -2,7 +2,8 @@ use lowrank_core::{Input, InputError, Output, Real, check};
 use lowrank_linalg::zeros;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-use crate::Error;
+use crate::passes::mapped;
+use crate::{Error, LeastSquares};
 
 /// A penalty `f` with its proximal operator, which maps `M` to the minimiser of
 /// `step f(X) + |X - M|^2 / 2`.
@@ -10,7 +11,12 @@ use crate::Error;
 /// Call [`value`](Self::value), [`prox`](Self::prox) and [`prox_into`](Self::prox_into). For a
 /// penalty of your own, implement [`evaluate`](Self::evaluate) and [`apply`](Self::apply), or
 /// [`Entrywise`](crate::Entrywise) if it treats each entry alone.
-pub trait Prox<T: Real>: Sync {
+///
+/// `Box<dyn Prox<T>>`, `&dyn Prox<T>`, and a reference to any of this crate's operators or to an
+/// entrywise one are operators too. Write `(&operator).prox(..)` to call a generic method on a
+/// `&dyn Prox<T>`.
+#[doc(alias("proximal", "regularizer", "regulariser"))]
+pub trait Prox<T: Real>: Send + Sync {
     /// `f(M)`, for a matrix that is finite and not empty.
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error>;
 
@@ -23,10 +29,40 @@ pub trait Prox<T: Real>: Sync {
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error>;
 
-    /// The convex conjugate near a finite `point`. With it, [`Fista`](crate::Fista) stops on a
-    /// duality gap. `None` means that there is no formula, or that the domain has no interior.
+    /// The convex conjugate near a finite `point`. It gives the solvers a duality gap.
+    /// `None` means that there is no formula, or that the domain has no interior.
     fn dual(&self, _point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         Ok(None)
+    }
+
+    /// Whether `f` is known to be convex. That lets the solvers take longer steps, and prove a
+    /// duality gap for a least-squares loss without the conjugate.
+    fn is_convex(&self) -> bool {
+        false
+    }
+
+    /// Given a number for each row, gives the rows that `f` couples the largest of their numbers.
+    /// By default it couples all rows.
+    fn tie_rows(&self, scales: &mut [f64]) {
+        tie(scales, 0..scales.len());
+    }
+
+    /// Like [`apply`](Self::apply), with a step for each row. Rows that
+    /// [`tie_rows`](Self::tie_rows) ties have equal steps, so implement the two together. The
+    /// solvers use them to even out a design whose columns differ in norm.
+    fn apply_by_row(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        steps: &[T],
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.apply(matrix, steps[0], out)
+    }
+
+    /// Lets the solvers recognise the loss that they can factorise.
+    #[doc(hidden)]
+    fn as_least_squares(&self) -> Option<&LeastSquares<'_, T>> {
+        None
     }
 
     /// `f(M)`. A constraint has the value 0 where it holds to half the working digits, and
@@ -81,10 +117,27 @@ pub struct Dual<T> {
 }
 
 impl<T: Real> Dual<T> {
-    /// Of `weight` times a norm, at a point whose dual norm is `size`.
-    pub(crate) fn of_norm(weight: T, size: T) -> Option<Self> {
-        let scale = if size > weight { weight / size } else { T::one() };
+    /// Of `weight` times a norm, at a point whose dual norm is `norm`.
+    pub(crate) fn of_norm(weight: T, norm: T) -> Option<Self> {
+        let scale = if norm > weight { weight / norm } else { T::one() };
         (weight > T::zero()).then_some(Self { scale, value: T::zero() })
+    }
+
+    /// The sum of several conjugates, each at its own point, with one scale for all.
+    pub(crate) fn of_sum(
+        terms: &[(&dyn Prox<T>, DMatrixView<'_, T>)],
+    ) -> Result<Option<Self>, Error> {
+        let mut sum = Self { scale: T::one(), value: T::zero() };
+        for (penalty, point) in terms {
+            let Some(own) = penalty.dual(*point)? else { return Ok(None) };
+            sum.scale = sum.scale.min(own.scale);
+        }
+        for (penalty, point) in terms {
+            let scaled = mapped(*point, |_, entry| entry * sum.scale);
+            let Some(own) = penalty.dual(scaled.as_view())? else { return Ok(None) };
+            sum.value += own.value;
+        }
+        Ok(Some(sum))
     }
 
     /// Of a penalty whose conjugate is finite everywhere.
@@ -101,6 +154,25 @@ pub(crate) fn check_call<T: Real>(
     check::not_empty("the matrix", matrix)?;
     check::non_negative("the step", step)?;
     check::shape("the output", matrix.shape(), out.shape())
+}
+
+/// Gives these `rows` the largest of their scales. Rows beyond the last are ignored.
+pub(crate) fn tie(scales: &mut [f64], rows: impl Iterator<Item = usize> + Clone) {
+    let count = scales.len();
+    let rows = rows.filter(|&row| row < count);
+    let largest = rows.clone().map(|row| scales[row]).fold(0.0, f64::max);
+    rows.for_each(|row| scales[row] = largest);
+}
+
+/// Whether a number is clear of both overflow and underflow.
+pub(crate) fn is_in_range<T: Real>(value: f64) -> bool {
+    let least = T::MIN_POSITIVE.as_f64();
+    (least..least.recip()).contains(&value.abs())
+}
+
+/// Requires that a number which an operator derives from its step is within the range of `T`.
+pub(crate) fn check_range<T: Real>(name: &'static str, value: f64) -> Result<(), InputError> {
+    check::parameter(name, value, "within the precision's range", is_in_range::<T>(value))
 }
 
 /// The value of a constraint that is missed by `excess`, among numbers of this `size`.

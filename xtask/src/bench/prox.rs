@@ -96,8 +96,8 @@ fn lasso(track: &Track<'_>, name: &str) -> Result<Finish> {
     let solve = || {
         let loss = LeastSquares::new(&design, &targets)?;
         Ok(match name {
-            "fista" => Fista { stopping }.solve(&loss, &penalty, &loss.origin()),
-            _ => Admm { stopping, ..Admm::default() }.solve(&loss, &penalty, &loss.origin()),
+            "fista" => Fista { stopping }.solve(&loss, &penalty, loss.origin()),
+            _ => Admm { stopping, ..Admm::default() }.solve(&loss, &penalty, loss.origin()),
         }?)
     };
     let loss = LeastSquares::new(&design, &targets)?;

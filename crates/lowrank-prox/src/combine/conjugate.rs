@@ -1,7 +1,9 @@
 use lowrank_core::{Real, check};
+use lowrank_linalg::largest_entry;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::prox::indicator;
+use crate::passes::mapped;
+use crate::prox::{check_range, indicator};
 use crate::{Error, Prox};
 
 /// The conjugate of a convex penalty: `f*(Y) = the largest <Y, X> - f(X)`.
@@ -9,6 +11,7 @@ use crate::{Error, Prox};
 /// Its operator is `M - step prox_f(M / step, 1 / step)`, by Moreau's identity, through one matrix
 /// of scratch space. The step must be above 0. Its value needs the penalty's [`Prox::dual`].
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("fenchel", "moreau"))]
 pub struct Conjugate<P>(pub P);
 
 impl<T: Real, P: Prox<T>> Prox<T> for Conjugate<P> {
@@ -24,8 +27,17 @@ impl<T: Real, P: Prox<T>> Prox<T> for Conjugate<P> {
         mut out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
         check::positive("a conjugate's step", step)?;
-        self.0.prox_into(&(matrix / step), step.recip(), &mut out)?;
+        check::finite("the matrix", matrix)?;
+        let largest = largest_entry(matrix).as_f64();
+        if largest > 0.0 {
+            check_range::<T>("the largest entry over the step", largest / step.as_f64())?;
+        }
+        self.0.prox_into(mapped(matrix, |_, entry| entry / step), step.recip(), &mut out)?;
         out.zip_apply(&matrix, |out, entry| *out = entry - step * *out);
         Ok(())
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use lowrank_core::{Real, check};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::{Error, Prox};
+use crate::{Dual, Error, Prox};
 
 /// A penalty of its own for each block of rows: `f(X) = f_1(X_1) + f_2(X_2) + ...`.
 ///
@@ -17,15 +17,15 @@ use crate::{Error, Prox};
 /// # Ok::<(), lowrank_prox::Error>(())
 /// ```
 #[derive(Default)]
-pub struct SeparableSum<T: Real> {
-    blocks: Vec<(Range<usize>, Box<dyn Prox<T> + Send>)>,
+pub struct SeparableSum<'a, T: Real> {
+    blocks: Vec<(Range<usize>, Box<dyn Prox<T> + 'a>)>,
     rows: usize,
 }
 
-impl<T: Real> SeparableSum<T> {
+impl<'a, T: Real> SeparableSum<'a, T> {
     /// Puts `penalty` on the next `rows` rows.
     #[must_use]
-    pub fn then(mut self, rows: usize, penalty: impl Prox<T> + Send + 'static) -> Self {
+    pub fn then(mut self, rows: usize, penalty: impl Prox<T> + 'a) -> Self {
         let first = self.rows;
         self.rows = first.saturating_add(rows);
         if rows > 0 {
@@ -35,7 +35,7 @@ impl<T: Real> SeparableSum<T> {
     }
 }
 
-impl<T: Real> Prox<T> for SeparableSum<T> {
+impl<T: Real> Prox<T> for SeparableSum<'_, T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
         check::size("the matrix's row count", self.rows, matrix.nrows())?;
         self.blocks.iter().map(|(rows, own)| own.evaluate(matrix.rows_range(rows.clone()))).sum()
@@ -51,6 +51,37 @@ impl<T: Real> Prox<T> for SeparableSum<T> {
         check::finite("the matrix", matrix)?;
         self.blocks.iter().try_for_each(|(rows, own)| {
             own.apply(matrix.rows_range(rows.clone()), step, out.rows_range_mut(rows.clone()))
+        })
+    }
+
+    fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
+        check::size("the matrix's row count", self.rows, point.nrows())?;
+        let terms = Vec::from_iter(
+            self.blocks.iter().map(|(rows, own)| (own.as_ref(), point.rows_range(rows.clone()))),
+        );
+        Dual::of_sum(&terms)
+    }
+
+    fn is_convex(&self) -> bool {
+        self.blocks.iter().all(|(_, own)| own.is_convex())
+    }
+
+    fn tie_rows(&self, scales: &mut [f64]) {
+        if scales.len() == self.rows {
+            self.blocks.iter().for_each(|(rows, own)| own.tie_rows(&mut scales[rows.clone()]));
+        }
+    }
+
+    fn apply_by_row(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        steps: &[T],
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        check::size("the matrix's row count", self.rows, matrix.nrows())?;
+        self.blocks.iter().try_for_each(|(rows, own)| {
+            let (block, steps) = (matrix.rows_range(rows.clone()), &steps[rows.clone()]);
+            own.apply_by_row(block, steps, out.rows_range_mut(rows.clone()))
         })
     }
 }

@@ -1,6 +1,8 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
+use lowrank_linalg::frobenius_norm;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
+use crate::passes::{inner_product, mapped};
 use crate::{Dual, Error, Prox};
 
 /// A penalty on the departure from a centre, `f(X - C)`.
@@ -14,20 +16,34 @@ pub struct Translated<T: Real, P> {
 
 impl<T: Real, P: Prox<T>> Translated<T, P> {
     /// The `centre` has the shape of the matrices to come.
-    pub fn new(centre: DMatrix<T>, penalty: P) -> Result<Self, Error> {
+    pub fn new<'a>(centre: impl Into<Input<'a, T>>, penalty: P) -> Result<Self, Error> {
+        let centre = centre.into().into_owned();
         check::data("the centre", centre.as_view())?;
         Ok(Self { centre, penalty })
     }
 
     fn departure(&self, matrix: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
         check::shape("the matrix", self.centre.shape(), matrix.shape())?;
-        Ok(matrix - &self.centre)
+        Ok(mapped(matrix, |at, entry| entry - self.centre[at]))
     }
 }
 
 impl<T: Real, P: Prox<T>> Prox<T> for Translated<T, P> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        self.penalty.value(&self.departure(matrix)?)
+        let departure = self.departure(matrix)?;
+        let value = self.penalty.value(&departure)?;
+        if value.is_finite() {
+            return Ok(value);
+        }
+        // A constraint may be missed only because adding the centre rounded the point.
+        let nearest = self.penalty.prox(&departure, T::zero());
+        let rounding = T::of(2.0) * T::EPSILON * frobenius_norm(&self.centre);
+        match nearest {
+            Ok(nearest) if frobenius_norm(&nearest - departure) <= rounding => {
+                self.penalty.value(nearest)
+            }
+            _ => Ok(value),
+        }
     }
 
     fn apply(
@@ -43,10 +59,29 @@ impl<T: Real, P: Prox<T>> Prox<T> for Translated<T, P> {
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         check::shape("the matrix", self.centre.shape(), point.shape())?;
-        let tilt = point.dot(&self.centre);
+        let tilt = T::of(inner_product(point, self.centre.as_view()));
         Ok(self
             .penalty
             .dual(point)?
             .map(|dual| Dual { value: dual.value + dual.scale * tilt, ..dual }))
+    }
+
+    fn is_convex(&self) -> bool {
+        self.penalty.is_convex()
+    }
+
+    fn tie_rows(&self, scales: &mut [f64]) {
+        self.penalty.tie_rows(scales);
+    }
+
+    fn apply_by_row(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        steps: &[T],
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.penalty.apply_by_row(self.departure(matrix)?.as_view(), steps, out.as_view_mut())?;
+        out += &self.centre;
+        Ok(())
     }
 }

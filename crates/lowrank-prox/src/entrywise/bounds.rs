@@ -5,6 +5,7 @@ use crate::{Entrywise, Error};
 
 /// The box constraint `lower <= x <= upper`. Its operator clips each entry.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("box", "clip", "nonnegative", "nnls"))]
 pub struct Bounds<T> {
     lower: T,
     upper: T,
@@ -28,6 +29,7 @@ impl<T: Real> Bounds<T> {
 
 impl<T: Real> Entrywise for Bounds<T> {
     type Real = T;
+    const IS_CONVEX: bool = true;
 
     fn penalty(&self, x: T) -> T {
         indicator((x - self.shrink(x, T::one())).abs(), x.abs())

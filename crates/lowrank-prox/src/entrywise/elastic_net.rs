@@ -13,7 +13,7 @@ pub struct ElasticNet<T> {
 }
 
 impl<T: Real> ElasticNet<T> {
-    /// Both numbers are at least 0.
+    /// The `weight` λ₁ and the `ridge` λ₂ are at least 0.
     pub fn new(weight: T, ridge: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         check::non_negative("the ridge", ridge)?;
@@ -23,6 +23,7 @@ impl<T: Real> ElasticNet<T> {
 
 impl<T: Real> Entrywise for ElasticNet<T> {
     type Real = T;
+    const IS_CONVEX: bool = true;
 
     fn penalty(&self, x: T) -> T {
         self.weight * x.abs() + self.ridge * x * x / T::of(2.0)
@@ -35,10 +36,10 @@ impl<T: Real> Entrywise for ElasticNet<T> {
 
     fn conjugate(&self) -> Option<(T, impl Fn(T) -> T)> {
         let Self { weight, ridge } = *self;
-        let (reach, factor) = match ridge.is_zero() {
-            true => (weight, T::zero()),
-            false => (T::of(f64::INFINITY), T::of(0.5) / ridge),
-        };
-        Some((reach, move |y| factor * soft_threshold(y, weight).powi(2)))
+        let radius = if ridge.is_zero() { weight } else { T::of(f64::INFINITY) };
+        Some((radius, move |y| {
+            let excess = soft_threshold(y, weight);
+            if ridge.is_zero() { T::zero() } else { excess / ridge * excess / T::of(2.0) }
+        }))
     }
 }

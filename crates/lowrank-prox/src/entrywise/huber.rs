@@ -12,7 +12,7 @@ pub struct Huber<T> {
 }
 
 impl<T: Real> Huber<T> {
-    /// The loss that is quadratic within a `width` above 0.
+    /// The loss that is quadratic within a `width` δ above 0.
     pub fn new(width: T) -> Result<Self, Error> {
         check::positive("the width", width)?;
         Ok(Self { width })
@@ -21,6 +21,7 @@ impl<T: Real> Huber<T> {
 
 impl<T: Real> Entrywise for Huber<T> {
     type Real = T;
+    const IS_CONVEX: bool = true;
 
     fn penalty(&self, x: T) -> T {
         let inner = x.abs().min(self.width);

@@ -6,12 +6,13 @@ use crate::{Entrywise, Error};
 ///
 /// Its operator is hard thresholding: it keeps `x` where `|x| > sqrt(2 step weight)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("hard_threshold"))]
 pub struct L0Norm<T> {
     weight: T,
 }
 
 impl<T: Real> L0Norm<T> {
-    /// The count times a `weight` of at least 0.
+    /// The count times a `weight` λ of at least 0.
     pub fn new(weight: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         Ok(Self { weight })
@@ -27,6 +28,8 @@ impl<T: Real> Entrywise for L0Norm<T> {
 
     #[inline(always)]
     fn shrink(&self, x: T, step: T) -> T {
-        if x.abs() > (T::of(2.0) * step * self.weight).sqrt() { x } else { T::zero() }
+        // The product under one root is a square, which could leave the range.
+        let threshold = step.sqrt() * self.weight.sqrt() * T::of(std::f64::consts::SQRT_2);
+        if x.abs() > threshold { x } else { T::zero() }
     }
 }

@@ -7,12 +7,13 @@ use crate::{Entrywise, Error};
 ///
 /// Its operator is soft thresholding: `sign(x) max(|x| - step weight, 0)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("soft_threshold", "shrinkage", "lasso", "lambda"))]
 pub struct L1Norm<T> {
     weight: T,
 }
 
 impl<T: Real> L1Norm<T> {
-    /// The l1 norm times a `weight` of at least 0.
+    /// The l1 norm times a `weight` λ of at least 0.
     pub fn new(weight: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         Ok(Self { weight })
@@ -21,6 +22,7 @@ impl<T: Real> L1Norm<T> {
 
 impl<T: Real> Entrywise for L1Norm<T> {
     type Real = T;
+    const IS_CONVEX: bool = true;
 
     fn penalty(&self, x: T) -> T {
         self.weight * x.abs()

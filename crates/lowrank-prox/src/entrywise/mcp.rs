@@ -1,25 +1,25 @@
 use lowrank_core::{Real, check};
 use lowrank_linalg::{clip, soft_threshold};
 
-use super::better;
 use crate::{Entrywise, Error};
 
-/// The minimax concave penalty (Zhang, 2010): `p(x) = weight |x| - x^2 / (2 reach)` up to
-/// `|x| = reach weight`, and constant beyond. It is not convex.
+/// The minimax concave penalty (Zhang, 2010): `p(x) = weight |x| - x^2 / (2 gamma)` up to
+/// `|x| = gamma weight`, and constant beyond. It is not convex.
 ///
-/// Its operator is firm thresholding, or hard thresholding once the step is `reach` or more.
+/// Its operator is firm thresholding, or hard thresholding once the step is `gamma` or more.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("firm_threshold"))]
 pub struct Mcp<T> {
     weight: T,
-    reach: T,
+    gamma: T,
 }
 
 impl<T: Real> Mcp<T> {
-    /// `weight` is at least 0, and `reach` is above 0. A usual reach is 3.
-    pub fn new(weight: T, reach: T) -> Result<Self, Error> {
+    /// The `weight` λ is at least 0. The concavity γ is above 0, and is usually 3.
+    pub fn new(weight: T, gamma: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
-        check::positive("the reach", reach)?;
-        Ok(Self { weight, reach })
+        check::positive("gamma", gamma)?;
+        Ok(Self { weight, gamma })
     }
 }
 
@@ -28,16 +28,16 @@ impl<T: Real> Entrywise for Mcp<T> {
 
     #[inline(always)]
     fn penalty(&self, x: T) -> T {
-        let size = x.abs().min(self.reach * self.weight);
-        size * (self.weight - size / (T::of(2.0) * self.reach))
+        let size = x.abs().min(self.gamma * self.weight);
+        size * (self.weight - size / (T::of(2.0) * self.gamma))
     }
 
     #[inline(always)]
     fn shrink(&self, x: T, step: T) -> T {
-        if step < self.reach {
-            let stretch = self.reach / (self.reach - step);
+        if step < self.gamma {
+            let stretch = self.gamma / (self.gamma - step);
             return clip(soft_threshold(x, step * self.weight) * stretch, x.abs());
         }
-        better(self, x, step, [T::zero(), x])
+        if x.abs() > self.weight * step.sqrt() * self.gamma.sqrt() { x } else { T::zero() }
     }
 }

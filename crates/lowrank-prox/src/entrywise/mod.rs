@@ -21,11 +21,11 @@ pub use self::l1::L1Norm;
 pub use self::mcp::Mcp;
 pub use self::scad::Scad;
 pub use self::weighted_l1::WeightedL1;
-use crate::passes::{map_entries, sum, sum_columns};
+use crate::passes::{columns, map_entries, sum};
 use crate::{Dual, Error, Prox};
 
 /// A penalty on one number. Summed over a matrix's entries, it is a [`Prox`].
-pub trait Entrywise: Copy + Sync {
+pub trait Entrywise: Copy + Send + Sync {
     /// `f32` or `f64`.
     type Real: Real;
 
@@ -40,11 +40,14 @@ pub trait Entrywise: Copy + Sync {
     fn conjugate(&self) -> Option<(Self::Real, impl Fn(Self::Real) -> Self::Real)> {
         None::<(Self::Real, fn(Self::Real) -> Self::Real)>
     }
+
+    /// Whether `p` is known to be convex: see [`Prox::is_convex`].
+    const IS_CONVEX: bool = false;
 }
 
 impl<T: Real, P: Entrywise<Real = T>> Prox<T> for P {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(sum_columns(matrix, |column| sum(column, |x| self.penalty(x))))
+        Ok(sum(columns(matrix).flatten().map(|&x| self.penalty(x))))
     }
 
     fn apply(
@@ -63,17 +66,25 @@ impl<T: Real, P: Entrywise<Real = T>> Prox<T> for P {
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(self.conjugate().and_then(|(reach, conjugate)| {
-            let scale = Dual::of_norm(reach, largest_entry(point))?.scale;
-            let value = sum_columns(point, |column| sum(column, |y| conjugate(scale * y)));
+        Ok(self.conjugate().and_then(|(radius, conjugate)| {
+            let scale = Dual::of_norm(radius, largest_entry(point))?.scale;
+            let value = sum(columns(point).flatten().map(|&y| conjugate(scale * y)));
             Some(Dual { scale, value })
         }))
     }
-}
 
-/// Of two candidates for the operator's answer, the one that costs less.
-#[inline(always)]
-fn better<T: Real>(penalty: &impl Entrywise<Real = T>, x: T, step: T, [a, b]: [T; 2]) -> T {
-    let cost = |z: T| step * penalty.penalty(z) + (z - x) * (z - x) / T::of(2.0);
-    if cost(a) <= cost(b) { a } else { b }
+    fn is_convex(&self) -> bool {
+        P::IS_CONVEX
+    }
+
+    fn tie_rows(&self, _: &mut [f64]) {}
+
+    fn apply_by_row(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        steps: &[T],
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        map_entries(matrix, out, |(row, _), x| self.shrink(x, steps[row]))
+    }
 }

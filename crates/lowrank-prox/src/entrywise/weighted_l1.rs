@@ -1,8 +1,8 @@
-use lowrank_core::{Real, check};
+use lowrank_core::{Input, Real, check};
 use lowrank_linalg::soft_threshold;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-use crate::passes::map_columns;
+use crate::passes::{columns, map_columns, map_entries, sum};
 use crate::{Dual, Error, Prox};
 
 /// The l1 norm with a weight for each entry: `f(X) = sum of W_ij |X_ij|`.
@@ -15,7 +15,8 @@ pub struct WeightedL1<T: Real> {
 
 impl<T: Real> WeightedL1<T> {
     /// The `weights` are at least 0, and have the shape of the matrices to come.
-    pub fn new(weights: DMatrix<T>) -> Result<Self, Error> {
+    pub fn new<'a>(weights: impl Into<Input<'a, T>>) -> Result<Self, Error> {
+        let weights = weights.into().into_owned();
         check::data("the weights", weights.as_view())?;
         check::non_negative("each weight", weights.min())?;
         Ok(Self { weights })
@@ -29,7 +30,7 @@ impl<T: Real> WeightedL1<T> {
 impl<T: Real> Prox<T> for WeightedL1<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
         self.check(matrix)?;
-        Ok(T::of(matrix.iter().zip(&self.weights).map(|(x, &w)| (w * x.abs()).as_f64()).sum()))
+        Ok(sum(columns(matrix).flatten().zip(self.weights.as_slice()).map(|(x, &w)| w * x.abs())))
     }
 
     fn apply(
@@ -54,8 +55,27 @@ impl<T: Real> Prox<T> for WeightedL1<T> {
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         self.check(point)?;
-        let ratios = point.iter().zip(&self.weights).map(|(y, &weight)| y.abs() / weight);
-        let size = ratios.fold(T::zero(), T::max);
-        Ok(Dual::of_norm(T::one(), size).filter(|_| self.weights.min() > T::zero()))
+        let ratios = columns(point)
+            .flatten()
+            .zip(self.weights.as_slice())
+            .map(|(y, &weight)| y.abs() / weight);
+        let norm = ratios.fold(T::zero(), T::max);
+        Ok(Dual::of_norm(T::one(), norm).filter(|_| self.weights.min() > T::zero()))
+    }
+
+    fn is_convex(&self) -> bool {
+        true
+    }
+
+    fn tie_rows(&self, _: &mut [f64]) {}
+
+    fn apply_by_row(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        steps: &[T],
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.check(matrix)?;
+        map_entries(matrix, out, |at, x| soft_threshold(x, steps[at.0] * self.weights[at]))
     }
 }

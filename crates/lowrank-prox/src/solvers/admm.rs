@@ -1,41 +1,53 @@
-use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
-use lowrank_linalg::{accumulate, frobenius_norm};
+use std::borrow::Cow;
+use std::mem::swap;
+
+use lowrank_core::{Input, Observer, Place, Real, Run, Stopping, check, memory, unobserved};
 use nalgebra::DMatrix;
 
 use super::STOPPING;
-use crate::{Error, Prox, Solution};
+use super::driver::{Boxed, Certificate, Solver, drive, noise_level};
+use super::factorised::Factorised;
+use super::rho::{Balance, distance_to_minimisers, natural_step};
+use super::vectors::{Metric, combine, extrapolate, ratio};
+use crate::prox::is_in_range;
+use crate::{Dual, Error, Prox, Solution};
 
-/// The step changes when one residual is this many times the other.
-const IMBALANCE: f64 = 5.0;
-/// It changes only so often, as convergence is proven for a step that settles.
-const MOST_CHANGES: usize = 100;
+/// α - 1, the over-relaxation of a convex least-squares problem.
+const OVERSHOOT: f64 = 0.6;
+/// The step grows by this factor while the multiplier is lost in the point's rounding.
+const MAGNIFICATION: f64 = 16.0;
 
 /// The alternating direction method of multipliers, on `first(X) + second(X)`.
 ///
-/// Neither term need be smooth. The step adapts, to keep the primal and dual residuals alike. The
-/// answer comes from `second`'s operator, so give that place to a constraint or a sparse penalty.
+/// Neither term need be smooth. The answer comes from `second`'s operator, so give that place to a
+/// constraint or a sparse penalty. With a [`LeastSquares`](crate::LeastSquares) loss it comes from
+/// the other term's, and the design's columns are evened out as far as that term allows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "douglas_rachford")]
 pub struct Admm {
-    /// The operators' step in the first round.
-    pub step: f64,
-    /// When to stop. The tolerance applies to both residuals, relative to the size of the point
-    /// and the multiplier together.
+    /// ρ in the first round, which is one over the operators' step. `None` finds one from the two
+    /// terms, in their own units. It then adapts, to keep the primal and dual residuals alike.
+    #[doc(alias("step", "mu"))]
+    pub rho: Option<f64>,
+    /// When to stop. The tolerance applies to each column's primal and dual residuals, and to the
+    /// relative duality gap where the terms give one. If rounding ends all progress first, a gap of
+    /// 0.1% still counts as converged.
     pub stopping: Stopping,
 }
 
 impl Default for Admm {
     fn default() -> Self {
-        Self { step: 1.0, stopping: STOPPING }
+        Self { rho: None, stopping: STOPPING }
     }
 }
 
 impl Admm {
-    /// Minimises from `start`. Running out of rounds is an error.
+    /// Minimises from `start`. A run that does not converge is an error.
     pub fn solve<'a, T: Real>(
         &self,
-        first: &impl Prox<T>,
-        second: &impl Prox<T>,
+        first: &dyn Prox<T>,
+        second: &dyn Prox<T>,
         start: impl Into<Input<'a, T>>,
     ) -> Result<Solution<T>, Error> {
         Ok(self.run(first, second, start, unobserved)?.converged()?)
@@ -44,79 +56,228 @@ impl Admm {
     /// Like [`solve`](Self::solve), but `observer` sees each round and may cancel.
     pub fn run<'a, T: Real>(
         &self,
-        first: &impl Prox<T>,
-        second: &impl Prox<T>,
+        first: &dyn Prox<T>,
+        second: &dyn Prox<T>,
         start: impl Into<Input<'a, T>>,
-        observer: impl Observer,
+        mut observer: impl Observer,
     ) -> Result<Run<Solution<T>>, Error> {
-        let start = start.into().into_owned();
-        check::data("the start", start.as_view())?;
-        check::positive("the step", T::of(self.step))?;
-        let zeros = || DMatrix::zeros(start.nrows(), start.ncols());
-        let mut state = Alternation {
-            terms: (first, second),
-            step: T::of(self.step),
-            changes: 0,
-            multiplier: zeros(),
-            scratch: [zeros(), zeros()],
-            own: zeros(),
-            point: start,
-        };
-        let report = self.stopping.within_precision::<T>().iterate(&mut state, observer)?;
-        Ok(Run::new(Solution { point: state.point, duality_gap: None, report }, report))
+        let solver = Alternation::boxed(first, second, start.into().into_owned(), self.rho)?;
+        drive(solver, self.stopping, &mut observer)
     }
 }
 
-struct Alternation<'a, T: Real, First, Second> {
-    terms: (&'a First, &'a Second),
-    step: T,
-    changes: usize,
-    /// The first term's copy of the point.
-    own: DMatrix<T>,
+/// ADMM on `f(X) + g(Z)` subject to `X = Z`.
+pub(super) struct Alternation<'a, T: Real> {
+    first: &'a dyn Prox<T>,
+    second: &'a dyn Prox<T>,
+    /// `f`, if it is a least-squares loss.
+    factorised: Option<Cow<'a, Factorised>>,
+    /// `1 / rho`, for a row whose scale is 1.
+    step: f64,
+    /// The balance does not go below this.
+    least_step: f64,
+    balance: Balance,
+    /// X.
+    copy: DMatrix<T>,
+    /// Z, and the last round's.
     point: DMatrix<T>,
-    /// Times the step.
+    last_point: DMatrix<T>,
+    /// U: the multiplier over rho.
     multiplier: DMatrix<T>,
-    scratch: [DMatrix<T>; 2],
+    /// The next operator's argument.
+    argument: DMatrix<T>,
 }
 
-impl<T: Real, First: Prox<T>, Second: Prox<T>> Iteration for Alternation<'_, T, First, Second> {
-    type Error = Error;
+impl<'a, T: Real> Alternation<'a, T> {
+    pub fn boxed(
+        mut first: &'a dyn Prox<T>,
+        mut second: &'a dyn Prox<T>,
+        start: DMatrix<T>,
+        rho: Option<f64>,
+    ) -> Result<Boxed<'a, T>, Error> {
+        check::data("the start", start.as_view())?;
+        rho.map(|rho| check::positive("rho", T::of(rho))).transpose()?;
+        memory::check::<T>(5 * start.len())?;
+        if second.as_least_squares().is_some() {
+            swap(&mut first, &mut second);
+        }
+        let squares = first.as_least_squares();
+        squares.map(|loss| loss.check(start.as_view())).transpose()?;
+        let factorised = squares.map(|loss| loss.factorised_for(second)).transpose()?;
+        let step = match (rho, &factorised) {
+            (Some(rho), _) => rho.recip(),
+            (None, Some(loss)) => loss.natural_step(),
+            (None, None) => natural_step([first, second], &start),
+        };
+        let state = Self {
+            first,
+            second,
+            factorised,
+            step,
+            least_step: 0.0,
+            balance: Balance::new(),
+            copy: start.clone(),
+            last_point: start.clone(),
+            multiplier: DMatrix::zeros(start.nrows(), start.ncols()),
+            argument: start.clone(),
+            point: start,
+        };
+        match state.row_out_of_range(step) {
+            Some(row) => Err(Error::OutOfRange(Place::Column(row))),
+            None => Ok(Box::new(state)),
+        }
+    }
 
-    fn round(&mut self) -> Result<f64, Error> {
-        let (one, [gap, moved]) = (T::one(), &mut self.scratch);
-        gap.copy_from(&self.point);
-        *gap -= &self.multiplier;
-        self.terms.0.prox_into(&*gap, self.step, &mut self.own)?;
+    fn metric(&self) -> Metric<'_> {
+        Metric(self.factorised.as_ref().and_then(|loss| loss.scales()))
+    }
 
-        self.multiplier += &self.own;
-        std::mem::swap(&mut self.point, moved);
-        self.terms.1.prox_into(&self.multiplier, self.step, &mut self.point)?;
-        self.multiplier -= &self.point;
+    /// The first row whose own step the precision could not hold.
+    fn row_out_of_range(&self, step: f64) -> Option<usize> {
+        let scales = self.metric().0.unwrap_or(&[1.0]);
+        scales.iter().position(|scale| !is_in_range::<T>(step / (scale * scale)))
+    }
 
-        gap.copy_from(&self.own);
-        accumulate(gap, &[], &[&self.point], one)?;
-        accumulate(moved, &[], &[&self.point], one)?;
-        let [primal, dual] = [&*gap, &*moved].map(frobenius_norm);
-        let [point, multiplier] = [&self.point, &self.multiplier].map(frobenius_norm);
-        self.balance(primal / point, dual / multiplier);
-        Ok((primal.max(dual) / point.max(multiplier).max(T::MIN_POSITIVE)).as_f64())
+    /// `X = prox_f(Z - U)`.
+    fn update_copy(&mut self) -> Result<(), Error> {
+        combine(&mut self.argument, [(T::one(), &self.point), (-T::one(), &self.multiplier)]);
+        let (argument, out) = (self.argument.as_view(), self.copy.as_view_mut());
+        match &self.factorised {
+            Some(loss) => loss.apply(argument, self.step, out),
+            None => self.first.apply(argument, T::of(self.step), out),
+        }
+    }
+
+    /// `Z = prox_g(α X + (1 - α) Z + U)`.
+    fn update_point(&mut self) -> Result<(), Error> {
+        let relaxes = self.factorised.is_some() && self.second.is_convex();
+        let overshoot = T::of(if relaxes { OVERSHOOT } else { 0.0 });
+        extrapolate(&mut self.argument, &self.point, &self.copy, overshoot);
+        self.argument += &self.multiplier;
+        swap(&mut self.point, &mut self.last_point);
+        let own_step = |scale: &f64| T::of(self.step / (scale * scale));
+        let steps = self.metric().0.map(|scales| Vec::from_iter(scales.iter().map(own_step)));
+        let (argument, out) = (self.argument.as_view(), self.point.as_view_mut());
+        match steps {
+            Some(steps) => self.second.apply_by_row(argument, &steps, out),
+            None => self.second.apply(argument, T::of(self.step), out),
+        }
+    }
+
+    /// `U` is what the operator took from its argument: the step times a subgradient of `g` at `Z`.
+    fn update_multiplier(&mut self) {
+        combine(&mut self.multiplier, [(T::one(), &self.argument), (-T::one(), &self.point)]);
+    }
+
+    /// The primal residual `|X - Z|`, and the dual residual over rho, `|Z - Z_last|`.
+    fn residuals(&self) -> [f64; 2] {
+        [&self.copy, &self.last_point].map(|other| self.metric().distance(other, &self.point))
+    }
+
+    /// `|Z|` and `|U|`.
+    fn norms(&self) -> [f64; 2] {
+        [&self.point, &self.multiplier].map(|matrix| self.metric().norm(matrix))
+    }
+
+    fn multiply_step(&mut self, factor: f64) {
+        let step = self.step * factor;
+        if step >= self.least_step && self.row_out_of_range(step).is_none() {
+            self.step = step;
+            self.multiplier *= T::of(factor);
+        }
+    }
+
+    /// Lifts the multiplier out of the point's rounding, and keeps the balance from undoing that.
+    fn magnify(&mut self) {
+        self.multiply_step(MAGNIFICATION);
+        self.least_step = self.step;
+    }
+
+    /// A multiplier that is only rounding shows either that the point minimises each term alone, or
+    /// that the step is too short for the terms to act.
+    fn certify_without_multiplier(&mut self, strict_error: f64) -> Certificate {
+        let distance = distance_to_minimisers([self.first, self.second], &self.point, self.step);
+        let error = ratio(distance, self.metric().norm(&self.point));
+        if error <= noise_level::<T>() {
+            return Certificate { gap: None, error, strict_error };
+        }
+        self.magnify();
+        Certificate { gap: None, error: 1.0, strict_error }
+    }
+
+    /// The residuals relative to the multiplier, which an offset does not inflate. The primal one
+    /// is also held to the point, in case rho is far too small.
+    fn relative_residual(&self) -> f64 {
+        let ([point, multiplier], [primal, dual]) = (self.norms(), self.residuals());
+        let beyond_rounding = |norm: f64| (norm - T::EPSILON.as_f64() * point).max(0.0);
+        let reference = if point > 0.0 { multiplier.min(point) } else { multiplier };
+        ratio(beyond_rounding(primal), reference).max(ratio(beyond_rounding(dual), multiplier))
+    }
+
+    /// The relative gap to the dual objective `-f*(-Y) - g*(Y)`, at the multiplier `Y`.
+    fn duality_gap(&self) -> Result<Option<f64>, Error> {
+        let multiplier = &self.multiplier / T::of(self.step);
+        let negated = -&multiplier;
+        let terms = [(self.first, negated.as_view()), (self.second, multiplier.as_view())];
+        let Some(conjugates) = Dual::of_sum(&terms)? else { return Ok(None) };
+        let [first, second] = [self.first, self.second].map(|it| it.evaluate(self.point.as_view()));
+        let objective = first?.as_f64() + second?.as_f64();
+        let gap = (objective + conjugates.value.as_f64()) / objective.abs();
+        Ok((is_in_range::<T>(objective) && gap.is_finite()).then_some(gap.max(0.0)))
+    }
+}
+
+impl<'a, T: Real> Solver<'a, T> for Alternation<'a, T> {
+    fn advance(&mut self) -> Result<f64, Error> {
+        self.update_copy()?;
+        self.update_point()?;
+        self.update_multiplier();
+
+        let ([primal, dual], [point, multiplier]) = (self.residuals(), self.norms());
+        let is_rounding = primal.max(dual) <= T::EPSILON.as_f64() * point;
+        if !is_rounding && let Some(factor) = self.balance.factor(primal, dual) {
+            self.multiply_step(factor);
+        }
+        Ok(ratio(primal.max(dual), point.max(multiplier)))
+    }
+
+    fn certify(&mut self) -> Result<Certificate, Error> {
+        let references = [&self.point, &self.multiplier];
+        let [primal, dual] = [&self.copy, &self.last_point]
+            .map(|other| self.metric().worst_column([other, &self.point], &references));
+        let strict_error = primal.max(dual);
+        let [point, multiplier] = self.norms();
+        if let Some(loss) = &self.factorised {
+            let found = loss.certify(self.second, &self.point, &self.multiplier, self.step)?;
+            let is_blurred = strict_error < 8.0 * T::EPSILON.as_f64() && multiplier < point;
+            if is_blurred && self.step * MAGNIFICATION < loss.natural_step() {
+                self.magnify();
+            }
+            return Ok(Certificate { strict_error: strict_error.max(found.strict_error), ..found });
+        }
+        if multiplier <= noise_level::<T>() * point {
+            return Ok(self.certify_without_multiplier(strict_error));
+        }
+        // One huge entry can dominate the objective, so here the gap does not replace the residuals.
+        let gap = self.duality_gap()?;
+        let strict_error = strict_error.max(gap.unwrap_or(0.0));
+        Ok(Certificate { gap, error: self.relative_residual(), strict_error })
     }
 
     fn objective(&self) -> Result<f64, Error> {
-        Ok((self.terms.0.value(&self.own)? + self.terms.1.value(&self.point)?).as_f64())
+        let point = self.point.as_view();
+        let first = match &self.factorised {
+            Some(loss) => loss.loss(&self.point)?,
+            None => match self.first.evaluate(point)?.as_f64() {
+                // Only the first term's own copy is sure to meet its constraint.
+                f64::INFINITY => self.first.evaluate(self.copy.as_view())?.as_f64(),
+                value => value,
+            },
+        };
+        Ok(first + self.second.evaluate(point)?.as_f64())
     }
-}
 
-impl<T: Real, First, Second> Alternation<'_, T, First, Second> {
-    /// Takes the relative residuals. One is not finite while its reference is still zero.
-    fn balance(&mut self, primal: T, dual: T) {
-        let ratio = (primal / dual).as_f64();
-        let is_uneven = ratio > IMBALANCE || ratio < IMBALANCE.recip();
-        if is_uneven && self.changes < MOST_CHANGES {
-            let factor = T::of(if ratio > 1.0 { 0.5 } else { 2.0 });
-            self.step *= factor;
-            self.multiplier *= factor;
-            self.changes += 1;
-        }
+    fn point(&self) -> &DMatrix<T> {
+        &self.point
     }
 }

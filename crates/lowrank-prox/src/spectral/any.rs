@@ -28,4 +28,8 @@ impl<T: Real, P: Prox<T>> Prox<T> for OnSingularValues<P> {
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         self.0.dual(singular_values(point)?.as_view())
     }
+
+    fn is_convex(&self) -> bool {
+        self.0.is_convex()
+    }
 }

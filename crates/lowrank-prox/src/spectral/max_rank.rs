@@ -9,6 +9,7 @@ use crate::{Error, Prox};
 ///
 /// Its operator keeps that many terms of the SVD.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(alias("truncated_svd"))]
 pub struct MaxRank(pub usize);
 
 impl<T: Real> Prox<T> for MaxRank {

@@ -3,6 +3,7 @@ use lowrank_linalg::{ShortGram, Spectrum, frobenius_norm};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use super::values::{accuracy, singular_values};
+use crate::passes::sum;
 use crate::{Dual, Error, Prox};
 
 /// The nuclear norm, `f(X) = weight * (sum of the singular values)`, which favours low rank.
@@ -10,12 +11,13 @@ use crate::{Dual, Error, Prox};
 /// Its operator is singular value thresholding: `U max(S - step weight, 0) V'`. The answer is
 /// right to at least two thirds of the working digits, relative to the largest singular value.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("svt", "singular_value_thresholding", "trace_norm"))]
 pub struct Nuclear<T> {
     weight: T,
 }
 
 impl<T: Real> Nuclear<T> {
-    /// The nuclear norm times a `weight` of at least 0.
+    /// The nuclear norm times a `weight` λ of at least 0.
     pub fn new(weight: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         Ok(Self { weight })
@@ -24,7 +26,7 @@ impl<T: Real> Nuclear<T> {
 
 impl<T: Real> Prox<T> for Nuclear<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(self.weight * singular_values(matrix)?.sum())
+        Ok(sum(singular_values(matrix)?.iter().map(|&value| self.weight * value)))
     }
 
     fn apply(
@@ -43,6 +45,10 @@ impl<T: Real> Prox<T> for Nuclear<T> {
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         Ok(Dual::of_norm(self.weight, ShortGram::new(point)?.estimate()?.values()[0]))
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }
 

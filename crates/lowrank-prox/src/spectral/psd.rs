@@ -31,4 +31,8 @@ impl<T: Real> Prox<T> for PsdCone {
         out.copy_from(&gram(transposed(&half)));
         Ok(())
     }
+
+    fn is_convex(&self) -> bool {
+        true
+    }
 }

@@ -10,6 +10,7 @@ use crate::{Error, Prox};
 ///
 /// Its operator is the polar factor `U V'`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(alias("procrustes", "polar"))]
 pub struct Stiefel;
 
 impl<T: Real> Prox<T> for Stiefel {

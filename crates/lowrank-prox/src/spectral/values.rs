@@ -39,11 +39,11 @@ pub(super) fn replace<T: Real>(
     };
     if (0..old.len()).all(serves) {
         let kept = new.as_slice().iter().rposition(|value| !value.is_zero()).map_or(0, |at| at + 1);
-        return Ok(estimate.shrink_into(&new.as_slice()[..kept], out)?);
+        return estimate.shrink_into(&new.as_slice()[..kept], out);
     }
     let exact = svd(matrix)?;
     let left = scale_columns(exact.left, map(&column(exact.values.as_slice()))?.iter().copied());
-    Ok(product_into(out, &left, transposed(&exact.right))?)
+    product_into(out, &left, transposed(&exact.right))
 }
 
 fn column<T: Real>(values: &[T]) -> DMatrix<T> {

@@ -3,6 +3,7 @@ use lowrank_linalg::soft_threshold;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use super::values::{replace, singular_values};
+use crate::passes::sum;
 use crate::{Error, Prox};
 
 /// The weighted nuclear norm, `f(X) = sum of w_i s_i`, with the singular values largest first.
@@ -10,6 +11,7 @@ use crate::{Error, Prox};
 /// Its operator is `U max(s_i - step w_i, 0) V'`. That is exact because the weights do not fall,
 /// though unequal ones make the penalty non-convex (Chen, Dong and Chan, 2013).
 #[derive(Debug, Clone, PartialEq)]
+#[doc(alias("wnnm"))]
 pub struct WeightedNuclear<T> {
     weights: Vec<T>,
 }
@@ -32,7 +34,7 @@ impl<T: Real> WeightedNuclear<T> {
 
 impl<T: Real> Prox<T> for WeightedNuclear<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(singular_values(matrix)?.iter().enumerate().map(|(at, &s)| self.weight(at) * s).sum())
+        Ok(sum(singular_values(matrix)?.iter().enumerate().map(|(at, &s)| self.weight(at) * s)))
     }
 
     fn apply(
@@ -43,5 +45,9 @@ impl<T: Real> Prox<T> for WeightedNuclear<T> {
     ) -> Result<(), Error> {
         let shrink = |at, _, value| soft_threshold(value, step * self.weight(at));
         replace(matrix, out, |values| Ok(values.map_with_location(shrink)))
+    }
+
+    fn is_convex(&self) -> bool {
+        self.weights.first() == self.weights.last()
     }
 }

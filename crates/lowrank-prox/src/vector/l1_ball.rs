@@ -51,6 +51,10 @@ impl<T: Real> Prox<T> for L1Ball<T> {
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        Ok(Dual::finite(self.radius * sum_columns(point, linf_norm)))
+        Ok(Dual::finite(sum_columns(self.radius, point, linf_norm)))
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }

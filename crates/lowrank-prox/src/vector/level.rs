@@ -1,15 +1,17 @@
 //! The level above which a vector's entries add up to a given total.
 
 use lowrank_core::Real;
-use lowrank_linalg::{fold_lanes, larger};
+use lowrank_linalg::{fold_lanes, larger, sum_of};
 
 /// A peak is the largest of the entries at one place in each of this many parts.
 const PARTS: usize = 8;
+/// The level is refined once rounding could change the total by this many units in the last place.
+const LOST_UNITS: f64 = 64.0;
 
-/// The `t` with `sum of max(size - t, 0) = total`, as an offset from the largest size. That keeps
+/// The `t` with `sum of max(size - t, 0) = total`, as an offset from an anchor near it. That keeps
 /// the total exact, however much larger the entries are.
 pub(super) struct Level<T> {
-    top: T,
+    anchor: T,
     offset: T,
 }
 
@@ -24,32 +26,46 @@ impl<T: Real> Level<T> {
             peaks.iter_mut().zip(part).for_each(|(peak, &x)| *peak = larger(size(x), *peak));
         }
         let top = fold_lanes(peaks, peaks[0], |peak| peak, larger);
-        Self { top, offset: -total }.raised(peaks, |peak| peak, total).raised(entries, size, total)
+        let (level, _) = Self { anchor: top, offset: -total }.raised(peaks, |peak| peak, total);
+        let (level, count) = level.raised(entries, &size, total);
+        if -level.offset * count > T::of(LOST_UNITS) * total {
+            return level.refined(entries, size, total);
+        }
+        level
     }
 
     /// Michelot's iteration: the mean excess of the entries above a bound is a better bound. A
-    /// vectorised pass over all entries is faster than gathering those.
+    /// vectorised pass over all entries is faster than gathering those. Also returns their count.
     #[inline(always)]
-    fn raised(mut self, entries: &[T], size: impl Fn(T) -> T, total: T) -> Self {
+    fn raised(mut self, entries: &[T], size: impl Fn(T) -> T, total: T) -> (Self, T) {
         let mut last_count = T::of(f64::INFINITY);
         loop {
-            let Self { top, offset } = self;
-            let if_above = |x, term| if size(x) - top >= offset { term } else { T::zero() };
-            let count = fold_lanes(entries, T::zero(), |x| if_above(x, T::one()), |a, b| a + b);
+            let Self { anchor, offset } = self;
+            let if_above = |x, term| if size(x) - anchor >= offset { term } else { T::zero() };
+            let count = sum_of(entries, |x| if_above(x, T::one()));
             if count >= last_count {
-                return self;
+                return (self, count);
             }
-            let sum = fold_lanes(entries, T::zero(), |x| if_above(x, size(x) - top), |a, b| a + b);
+            let sum = sum_of(entries, |x| if_above(x, size(x) - anchor));
             (self.offset, last_count) = ((sum - total) / count, count);
         }
     }
 
+    /// The search again, anchored at the level. Many entries just above it and far below the
+    /// largest would otherwise each lose their digits.
+    #[cold]
+    fn refined(self, entries: &[T], size: impl Fn(T) -> T, total: T) -> Self {
+        let anchor = self.height();
+        let below = T::of(4.0) * (self.offset - anchor.abs()) * T::EPSILON.sqrt();
+        Self { anchor, offset: below }.raised(entries, size, total).0
+    }
+
     pub fn height(&self) -> T {
-        self.top + self.offset
+        self.anchor + self.offset
     }
 
     #[inline(always)]
     pub fn excess(&self, size: T) -> T {
-        larger(size - self.top - self.offset, T::zero())
+        larger(size - self.anchor - self.offset, T::zero())
     }
 }

@@ -15,7 +15,7 @@ pub struct LInfNorm<T> {
 }
 
 impl<T: Real> LInfNorm<T> {
-    /// The norm times a `weight` of at least 0.
+    /// The norm times a `weight` λ of at least 0.
     pub fn new(weight: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         Ok(Self { weight })
@@ -24,7 +24,7 @@ impl<T: Real> LInfNorm<T> {
 
 impl<T: Real> Prox<T> for LInfNorm<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        Ok(self.weight * sum_columns(matrix, linf_norm))
+        Ok(sum_columns(self.weight, matrix, linf_norm))
     }
 
     fn apply(
@@ -47,5 +47,9 @@ impl<T: Real> Prox<T> for LInfNorm<T> {
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         Ok(Dual::of_norm(self.weight, max_columns(point, l1_norm)))
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }

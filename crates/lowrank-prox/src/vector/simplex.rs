@@ -24,7 +24,8 @@ impl<T: Real> Simplex<T> {
 
 impl<T: Real> Prox<T> for Simplex<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        let off_total = max_columns(matrix, |column| (sum(column, |x| x) - self.total).abs());
+        let off_total =
+            max_columns(matrix, |column| (sum(column.iter().copied()) - self.total).abs());
         Ok(indicator(off_total.max(-matrix.min()), self.total))
     }
 
@@ -46,7 +47,11 @@ impl<T: Real> Prox<T> for Simplex<T> {
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
-        let tops = sum_columns(point, |column| column.iter().copied().fold(column[0], T::max));
-        Ok(Dual::finite(self.total * tops))
+        let largest = |column: &[T]| column.iter().copied().fold(column[0], T::max);
+        Ok(Dual::finite(sum_columns(self.total, point, largest)))
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }

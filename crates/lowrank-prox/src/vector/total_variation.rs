@@ -4,7 +4,7 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::{l1_norm, larger};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{map_columns, sum_columns};
+use crate::passes::{map_columns, sum, sum_columns};
 use crate::{Error, Prox};
 
 /// The total variation of each column, `f(x) = weight * (sum of |x_(i+1) - x_i|)`, which favours
@@ -13,12 +13,13 @@ use crate::{Error, Prox};
 /// Its operator is exact, by dynamic programming (Johnson, 2013). It takes linear time on any
 /// signal, and scratch space of a column's size.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias("tv", "fused_lasso"))]
 pub struct TotalVariation<T> {
     weight: T,
 }
 
 impl<T: Real> TotalVariation<T> {
-    /// The variation times a `weight` of at least 0.
+    /// The variation times a `weight` λ of at least 0.
     pub fn new(weight: T) -> Result<Self, Error> {
         check::non_negative("the weight", weight)?;
         Ok(Self { weight })
@@ -27,8 +28,8 @@ impl<T: Real> TotalVariation<T> {
 
 impl<T: Real> Prox<T> for TotalVariation<T> {
     fn evaluate(&self, matrix: DMatrixView<'_, T>) -> Result<T, Error> {
-        let jumps = |x: &[T]| x.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum();
-        Ok(self.weight * sum_columns(matrix, jumps))
+        let jumps = |x: &[T]| sum(x.array_windows().map(|&[a, b]| (b - a).abs()));
+        Ok(sum_columns(self.weight, matrix, jumps))
     }
 
     fn apply(
@@ -41,6 +42,10 @@ impl<T: Real> Prox<T> for TotalVariation<T> {
             // This weight already gives a constant, and a larger one would only lose digits.
             flatten(column, (step * self.weight).min(l1_norm(column)).as_f64(), out);
         })
+    }
+
+    fn is_convex(&self) -> bool {
+        true
     }
 }
 

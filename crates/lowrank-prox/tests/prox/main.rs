@@ -2,6 +2,9 @@
 
 #![cfg(test)]
 
+mod conditioning;
+mod contract;
+mod extremes;
 mod operators;
 mod solvers;
 mod spectral;

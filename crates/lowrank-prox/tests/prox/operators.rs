@@ -64,7 +64,7 @@ fn check_norm(norm: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) {
 #[track_caller]
 fn check_projection(set: &impl Prox<f64>, found: &Matrix) {
     assert!((set.prox(found, 1.0).unwrap() - found).norm() <= 1e-9 * (1.0 + found.norm()));
-    assert_eq!(set.value(&set.prox(&(found.map(f64::cos) * 1e5), 1.0).unwrap()), Ok(0.0));
+    assert_eq!(set.value(set.prox(&(found.map(f64::cos) * 1e5), 1.0).unwrap()), Ok(0.0));
 }
 
 fn check_all(input: &Matrix, step: f64, seed: u64) -> Result<(), Error> {
@@ -196,6 +196,6 @@ fn bad_settings_are_refused() {
         Err(Error::Overlap(2))
     );
     let beyond = GroupNorm::new(1.0, Groups::Sets(vec![vec![5]])).unwrap();
-    assert!(beyond.prox(&Matrix::zeros(5, 1), 1.0).is_err());
-    assert!(PsdCone.prox(&Matrix::zeros(5, 1), 1.0).is_err());
+    assert!(beyond.prox(Matrix::zeros(5, 1), 1.0).is_err());
+    assert!(PsdCone.prox(Matrix::zeros(5, 1), 1.0).is_err());
 }

@@ -21,7 +21,7 @@ proptest! {
         prop_assert!((found - &expected).norm() < 1e-10);
         let general = OnSingularValues(L1Norm::new(threshold).unwrap()).prox(&matrix, 1.0).unwrap();
         prop_assert!((general - &expected).norm() < 1e-10);
-        let single = Nuclear::new(threshold as f32).unwrap().prox(&matrix.cast(), 1.0).unwrap();
+        let single = Nuclear::new(threshold as f32).unwrap().prox(matrix.cast(), 1.0).unwrap();
         prop_assert!((single.cast::<f64>() - expected).norm() < 1e-4);
     }
 }
