@@ -36,9 +36,10 @@ impl Frames {
         Ok((Self { folder: resolved(folder)?, names, size: listing.size() }, listing))
     }
 
-    /// The folders asked for or, if none was, two in the current folder.
+    /// The folders asked for or, if none was, two in the current folder. `files` hold the frames.
     pub fn claim(
         &self,
+        files: &[PathBuf],
         asked: [&Option<PathBuf>; 2],
         outputs: &mut Outputs,
     ) -> Result<[Option<Destination>; 2]> {
@@ -61,6 +62,11 @@ impl Frames {
                 folder.display()
             );
             taken.push(place);
+        }
+        if let [Some(first), Some(second)] = &folders {
+            for (file, name) in files.iter().zip(&self.names) {
+                outputs.adopt_parts_of(file, [first.join(name), second.join(name)]);
+            }
         }
         let mut claim = |folder: PathBuf| {
             anyhow::Ok(Destination {

@@ -90,7 +90,7 @@ impl Decompose {
         let (frames, listing) = Frames::list(&self.input)?;
         let mut outputs = Outputs::new(self.force, listing.files().into());
         let [backgrounds, foregrounds] =
-            frames.claim([&self.low_rank, &self.sparse], &mut outputs)?;
+            frames.claim(listing.files(), [&self.low_rank, &self.sparse], &mut outputs)?;
         self.check_memory((listing.size().pixels(), listing.files().len()), 1)?;
         let pixels = watch("reading", |_| listing.read())?.pixels().map(f64::from);
         let (parts, mut answer) = self.fit(&pixels)?;

@@ -6,6 +6,7 @@
 mod kind;
 mod lock;
 mod place;
+mod unmarked;
 
 use std::collections::HashSet;
 use std::fs;
@@ -34,11 +35,13 @@ pub struct Outputs {
     /// Those of the inputs. They are looked up when the first existing file is met.
     identities: Option<HashSet<Identity>>,
     claimed: HashSet<PathBuf>,
+    /// Earlier frames that bear no mark.
+    adopted: HashSet<PathBuf>,
 }
 
 impl Outputs {
     pub fn new(Force { force }: Force, inputs: Vec<PathBuf>) -> Self {
-        Self { force, inputs, identities: None, claimed: HashSet::new() }
+        Self { force, inputs, identities: None, claimed: HashSet::new(), adopted: HashSet::new() }
     }
 
     /// Requires that a file of this `kind` may be written at `path`.
@@ -56,6 +59,13 @@ impl Outputs {
         self.claim(path, Kind::Model)?;
         let lock = ModelLock::take(path)?;
         self.unless_forced(path, || objection_to_classes(path, classes)).map(|()| lock)
+    }
+
+    /// Counts two files as earlier frames if they are the background and the foreground of `frame`.
+    pub fn adopt_parts_of(&mut self, frame: &Path, parts: [PathBuf; 2]) {
+        if unmarked::is_split_of(frame, &parts[0], &parts[1]) {
+            self.adopted.extend(parts);
+        }
     }
 
     /// Requires that frames of these `names` may be written in `folder`, which need not exist.
@@ -81,6 +91,7 @@ impl Outputs {
                     earlier.push(path.to_owned());
                 }
                 Some(other) if other.starts_with(FRAME) => {}
+                _ if self.adopted.contains(path) => earlier.push(path.to_owned()),
                 _ => foreign = Some(path.to_owned()),
             }
         }
@@ -100,6 +111,9 @@ impl Outputs {
         ensure!(!found.is_dir(), "{shown} is a folder: give the name of a file");
         ensure!(found.is_file(), "{shown} is not an ordinary file");
         self.refuse_input(path)?;
+        if self.adopted.contains(path) {
+            return Ok(());
+        }
         self.unless_forced(path, || kind.objection_to_replacing(path))
     }
 

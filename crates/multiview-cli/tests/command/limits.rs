@@ -50,16 +50,18 @@ fn work_that_cannot_fit_in_memory_is_refused_with_its_size() {
     let frame = Image::from_fn("1000x1000".parse().unwrap(), |_, _| 0.5);
     frame.write_png(&desk.path("frames/0.png")).unwrap();
     (1..50).for_each(|at| fs::write(desk.path(&format!("frames/{at}.png")), "").unwrap());
-    let row = "1,".repeat(2999) + "1\n";
-    fs::write(desk.path("square.csv"), row.repeat(6000)).unwrap();
+    let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (4000, 4000), }";
+    let header = format!("NUMPY\x01\0\x76\0{header:117}\n");
+    let square = [b"\x93", header.as_bytes(), &vec![1; 4000 * 4000]].concat();
+    fs::write(desk.path("square.npy"), square).unwrap();
     for line in [
         "inspect list.csv --size 100x100",
         "train list.csv --size 8x8 --out new",
         "eval list.csv --size 8x8 --method lrr",
         "enroll model list.csv",
         "rpca frames",
-        "rpca square.csv --missing",
-        "cca square.csv square.csv",
+        "rpca square.npy --missing",
+        "cca square.npy square.npy",
     ] {
         let message = refusal_in_a_gigabyte(&desk, line);
         assert!(message.contains("GB of memory"), "{line}: {message}");

@@ -133,3 +133,25 @@ fn folders_named_in_latin_1_stay_apart_and_their_images_are_inputs() {
     let output = desk.command("inspect faces --force --sheet").arg(image).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("is an input"));
 }
+
+#[test]
+fn frames_without_a_mark_are_replaced_only_if_they_add_up_to_the_input() {
+    let desk = Desk::new();
+    film(&desk, "clip/", 10, 0.4);
+    film(&desk, "cam2/", 10, 0.2);
+    desk.json("rpca clip");
+    let marked = desk.contents("");
+    for name in marked.keys() {
+        Image::read(&desk.path("").join(name))
+            .unwrap()
+            .write_png(&desk.path("").join(name))
+            .unwrap();
+    }
+    desk.refuses_and_keeps_all("rpca clip --low-rank cam2 --sparse clip-foreground", "--force");
+    desk.refuses_and_keeps_all(
+        "rpca cam2 --low-rank clip-background --sparse clip-foreground",
+        "--force",
+    );
+    desk.json("rpca clip");
+    assert!(desk.contents("") == marked);
+}
