@@ -47,7 +47,7 @@ impl Gabor {
     /// A band for each wavelength and, within that, each direction.
     pub fn magnitudes(&self, plane: &Plane) -> Vec<Plane> {
         let mut bands = Vec::new();
-        for filters in self.filters.chunks_exact(DIRECTIONS / 2 + 1) {
+        for filters in self.filters.as_chunks::<{ DIRECTIONS / 2 + 1 }>().0 {
             let parts: Vec<Plane> = filters.iter().map(|filter| filter.apply(plane)).collect();
             bands.extend((0..DIRECTIONS).map(|at| match parts.get(at) {
                 Some(parts) => self.combine(parts, 1.0),

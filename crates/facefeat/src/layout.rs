@@ -25,7 +25,7 @@ const REACH: usize = 7;
 /// Describes what lies where in an aligned image, largely free of its lighting.
 ///
 /// The steps: a fourth root and a high-pass filter, after Tan and Triggs (2010); Gabor magnitudes;
-/// pooling into cells; a root; and each cell at about unit length. The cells are then dealt into
+/// pooling into cells; a root; and each cell at about unit norm. The cells are then dealt into
 /// horizontal strips, each with a left half and a mirrored right half, so that either half of a
 /// face can be matched with either half of another.
 #[derive(Debug, Clone)]
@@ -77,7 +77,7 @@ impl Layout {
     }
 
     /// The number of features.
-    pub fn length(&self) -> usize {
+    pub fn feature_count(&self) -> usize {
         2 * self.half_lengths().iter().sum::<usize>()
     }
 
@@ -97,7 +97,7 @@ impl Layout {
             column: last_column - entry.column,
             ..*entry
         };
-        let mut features = Vec::with_capacity(self.length());
+        let mut features = Vec::with_capacity(self.feature_count());
         for strip in &self.strips {
             features.extend(strip.iter().map(value));
             features.extend(strip.iter().map(|entry| value(&mirrored(entry))));

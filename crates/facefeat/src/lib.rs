@@ -9,7 +9,7 @@
 //! let face = faceio::Image::from_fn("40x40".parse()?, |row, column| (row * column % 7) as f32 / 7.0);
 //! let layout = Layout::new(face.size());
 //! let features = layout.describe(&Warp::MIRROR.apply(&despeckle(face)));
-//! assert_eq!(features.len(), layout.length());
+//! assert_eq!(features.len(), layout.feature_count());
 //! # Ok::<(), &str>(())
 //! ```
 

@@ -38,7 +38,7 @@ impl Texture {
     }
 
     /// The number of features.
-    pub fn length(&self) -> usize {
+    pub fn feature_count(&self) -> usize {
         let of_bands = WAVELENGTHS.len() * (DIRECTIONS + 2) * BAND_QUANTILES.len();
         of_bands + SPOTS.len() * SPOT_QUANTILES.len() + GREY_QUANTILES.len()
     }
@@ -47,9 +47,9 @@ impl Texture {
     pub fn describe(&self, image: &Image) -> Vec<f32> {
         let grey = plane(image, self.size);
         let strength = |response: f32| (response.abs() + FLOOR).ln();
-        let mut features = Vec::with_capacity(self.length());
+        let mut features = Vec::with_capacity(self.feature_count());
         let bands = self.gabor.magnitudes(&(&grey - self.background.apply(&grey)));
-        for bands in bands.chunks_exact(DIRECTIONS) {
+        for bands in bands.as_chunks::<DIRECTIONS>().0 {
             let mean = bands.iter().sum::<Plane>() / DIRECTIONS as f32;
             let strongest = bands.iter().fold(mean.clone(), |most, band| most.sup(band));
             for band in bands.iter().cloned().chain([mean, strongest]) {

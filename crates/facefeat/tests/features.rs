@@ -74,7 +74,7 @@ fn any_size_and_a_blank_image_give_finite_features() {
         let features = [layout.describe(&image), texture.describe(&image)].concat();
         assert_eq!(
             features.iter().filter(|f| f.is_finite()).count(),
-            layout.length() + texture.length()
+            layout.feature_count() + texture.feature_count()
         );
     }
 }

@@ -69,10 +69,8 @@ impl<'a> Table<'a> {
         }
         let mut table = Self { text, delimiter: b',' };
         // Commas come late, as they may be decimal marks between other delimiters.
-        table.delimiter = [b'\t', b';', b',', b' ']
-            .into_iter()
-            .find(|&delimiter| table.is_split_by(delimiter))
-            .unwrap_or(b',');
+        table.delimiter =
+            (*b"\t;, ").into_iter().find(|&delimiter| table.is_split_by(delimiter)).unwrap_or(b',');
         Ok(table)
     }
 

@@ -91,7 +91,7 @@ fn gcdl(rivals: Rivals, train: &ImageSet, context: &Context<'_>) -> Result<Learn
     learned(train, run, [first_stages, second_stages])
 }
 
-/// PCA, unit length again, and centring. Returns the result, and the stages that repeat it.
+/// PCA, unit norm again, and centring. Returns the result, and the stages that repeat it.
 fn reduced(view: &DMatrix<f64>) -> Result<(DMatrix<f64>, Vec<Stage>), Error> {
     let pca = Pca { dims: GCDL_DIMS }.fit(view)?;
     let unit = unit_columns(pca.transform(view)?);
@@ -100,7 +100,7 @@ fn reduced(view: &DMatrix<f64>) -> Result<(DMatrix<f64>, Vec<Stage>), Error> {
     let centring = Projection { basis: DMatrix::identity(mean.len(), mean.len()), mean };
     Ok((
         samples,
-        vec![Stage::Project(pca.cast()), Stage::UnitLength, Stage::Project(centring.cast())],
+        vec![Stage::Project(pca.cast()), Stage::UnitNorm, Stage::Project(centring.cast())],
     ))
 }
 
@@ -124,7 +124,7 @@ fn learned(
     );
     let by_view = train.views().names.into_iter().zip(own).collect();
     Ok(Learned {
-        stages: vec![Stage::UnitLength],
+        stages: vec![Stage::UnitNorm],
         by_view,
         summary,
         report: Some(report),

@@ -46,7 +46,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
     let mut chosen: Vec<_> = originals.iter().map(|&at| (at, Warp::NONE)).collect();
     chosen.extend(evenly(&copies, BUDGET - originals.len()));
 
-    let features = describe_each(&chosen, layout.length(), |&(at, warp)| {
+    let features = describe_each(&chosen, layout.feature_count(), |&(at, warp)| {
         Some(layout.describe(&warp.apply(&despeckle(train.image(at)?).resized(layout.size()))))
     });
     let labels: Vec<usize> = chosen.iter().map(|&(at, _)| classes.ids[at]).collect();
@@ -60,7 +60,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
     let whitenings = (0..halves.len()).into_par_iter().map(whiten).collect::<Result<_, Error>>()?;
     Ok(Learned {
         stages: vec![Stage::Layout, Stage::WhitenHalves(whitenings)],
-        summary: format!("{} features in {} strips", layout.length(), halves.len()),
+        summary: format!("{} features in {} strips", layout.feature_count(), halves.len()),
         matcher: Matcher::Strips(halves),
         ..Learned::default()
     })

@@ -6,7 +6,7 @@ use lowrank_linalg::{Projection, product};
 use nalgebra::DMatrixView;
 use subspace::{Lda, Lpp, Pca};
 
-use super::at_unit_length;
+use super::at_unit_norm;
 use crate::{Context, Error, Learned, Memory, Method, Needs, Stage, choose};
 
 const PRINCIPAL: [usize; 6] = [12, 25, 50, 100, 200, 400];
@@ -18,7 +18,7 @@ pub const LDA: Method = Method {
     title: "LDA",
     about: "linear discriminants (Fisherfaces)",
     needs: Needs { repeats: true, memory: Memory { copies: 3, ..Memory::PCA }, ..Needs::NOTHING },
-    learn: |train, context| at_unit_length(learn_lda, train, context),
+    learn: |train, context| at_unit_norm(learn_lda, train, context),
 };
 
 pub const LPP: Method = Method {

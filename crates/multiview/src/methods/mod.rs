@@ -17,7 +17,7 @@ mod texture;
 pub use self::cslrjsr::learn_cslrjsr;
 pub use self::lda_lpp::learn_lda;
 pub use self::samples::unit_views;
-use self::samples::{DIMS, at_unit_length, labels_by_view, unit_samples};
+use self::samples::{DIMS, at_unit_norm, labels_by_view, unit_samples};
 use crate::{Error, Method};
 
 /// Every method.

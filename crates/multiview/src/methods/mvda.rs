@@ -16,7 +16,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
     let projections = Mvda::default().fit(&unit_views(train), &labels_by_view(train).concat())?;
     let own = projections.iter().map(|projection| vec![Stage::Project(projection.cast())]);
     Ok(Learned {
-        stages: vec![Stage::UnitLength],
+        stages: vec![Stage::UnitNorm],
         by_view: train.views().names.into_iter().zip(own).collect(),
         summary: format!("{} dimensions", projections[0].basis.ncols()),
         ..Learned::default()

@@ -6,7 +6,7 @@ use crate::{Learned, Memory, Method, Needs, Stage};
 pub const RAW: Method = Method {
     name: "raw",
     title: "Raw pixels",
-    about: "the nearest image, with each at unit length",
+    about: "the nearest image, with each at unit norm",
     needs: Needs {
         takes_dims: false,
         memory: Memory { copies: 0, squares: 0, features: None, ..Memory::PCA },
@@ -14,7 +14,7 @@ pub const RAW: Method = Method {
     },
     learn: |train, _| {
         let summary = format!("{} pixels", train.size().pixels());
-        Ok(Learned { stages: vec![Stage::UnitLength], summary, ..Learned::default() })
+        Ok(Learned { stages: vec![Stage::UnitNorm], summary, ..Learned::default() })
     },
 };
 

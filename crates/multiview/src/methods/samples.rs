@@ -31,7 +31,7 @@ pub(super) fn labels_by_view(images: &ImageSet) -> Vec<Vec<usize>> {
 }
 
 /// Runs `learn` behind a stage that scales each image to unit norm.
-pub(super) fn at_unit_length(
+pub(super) fn at_unit_norm(
     learn: fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>,
     train: &ImageSet,
     context: &Context<'_>,
@@ -43,6 +43,6 @@ pub(super) fn at_unit_length(
         .zip(unit.column_iter())
         .for_each(|(image, unit)| image.copy_from_slice(unit.as_slice()));
     let mut learned = learn(&scaled, context)?;
-    learned.stages.insert(0, Stage::UnitLength);
+    learned.stages.insert(0, Stage::UnitNorm);
     Ok(learned)
 }

@@ -32,6 +32,6 @@ fn learn(matcher: Matcher, train: &ImageSet, context: &Context<'_>) -> Result<Le
         );
     }
     let mut learned = Learned::projecting(&Projection::linear(basis), None);
-    learned.stages.push(Stage::UnitLength);
+    learned.stages.push(Stage::UnitNorm);
     Ok(Learned { matcher, ..learned })
 }

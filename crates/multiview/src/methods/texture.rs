@@ -51,7 +51,7 @@ fn learn(train: &ImageSet, _: &Context<'_>) -> Result<Learned, Error> {
         stages: vec![
             Stage::Texture,
             Stage::Project(Projection { basis, ..whitening }),
-            Stage::UnitLength,
+            Stage::UnitNorm,
         ],
         summary: format!("{} features, {} discriminants", features.nrows(), between.ncols()),
         enrolls_mirrors: true,

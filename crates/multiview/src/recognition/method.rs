@@ -75,7 +75,7 @@ impl Learned {
     /// Scales each image to unit norm and projects it, for a search of the nearest neighbour.
     pub fn projecting<T: Real>(projection: &Projection<T>, report: Option<Report>) -> Self {
         Self {
-            stages: vec![Stage::UnitLength, Stage::Project(projection.cast())],
+            stages: vec![Stage::UnitNorm, Stage::Project(projection.cast())],
             summary: format!("{} dimensions", projection.basis.ncols()),
             report,
             ..Self::default()

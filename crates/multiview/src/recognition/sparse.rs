@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dict_learn::{Coder, Lasso};
 use faceio::ImageSet;
-use lowrank_core::{check, unobserved};
+use lowrank_core::check;
 use lowrank_linalg::add_scaled;
 use nalgebra::{DMatrix, DMatrixView};
 
@@ -44,7 +44,7 @@ pub(super) fn in_own_view(
     Ok(evidence)
 }
 
-/// SMBR for probes of one subject. The codes after the last round serve, converged or not.
+/// SMBR for probes of one subject.
 pub(super) fn jointly(
     gallery: &Gallery,
     probes: &DMatrix<f32>,
@@ -55,7 +55,7 @@ pub(super) fn jointly(
     let of_views = of_views.collect::<Result<Vec<_>, _>>()?;
     let atoms: Vec<DMatrixView<'_, f64>> =
         views.ids.iter().map(|&view| of_views[view].atoms.as_view()).collect();
-    let codes = Smbr::default().run(&atoms, &probes, unobserved)?.partial().codes;
+    let codes = Smbr::default().fit(&atoms, &probes)?.codes;
     let evidence = |(at, &view): (usize, &usize)| {
         of_views[view].evidence(gallery, probes.column(at).as_slice(), codes.column(at).as_slice())
     };
@@ -99,7 +99,7 @@ impl Dictionary {
             .collect())
     }
 
-    /// One less the squared residual that each class's atoms leave of a probe of unit length.
+    /// One less the squared residual that each class's atoms leave of a probe of unit norm.
     fn evidence(&self, gallery: &Gallery, probe: &[f64], code: &[f64]) -> Vec<Evidence> {
         let score = |rest: &[f64]| 1.0 - lowrank_linalg::dot(rest, rest) as f32;
         let mut weights = vec![0.0; gallery.images.len()];

@@ -20,15 +20,15 @@ use crate::Error;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Scales each sample to length 1.
-    UnitLength,
+    /// Scales each sample to unit norm.
+    UnitNorm,
     /// Subtracts a mean and projects.
     Project(#[serde(with = "stored::projection")] Projection<f32>),
     /// Despeckles the image, and describes it by [`facefeat::Layout`].
     Layout,
     /// Despeckles the image, and describes it by [`facefeat::Texture`].
     Texture,
-    /// Takes both halves of each strip through that strip's upper triangular map, and then to length 1.
+    /// Takes both halves of each strip through that strip's upper triangular map, and then to unit norm.
     WhitenHalves(#[serde(with = "stored::projections")] Vec<Projection<f32>>),
     /// Subtracts from each sample the mean of its own entries.
     RemoveOwnMean,
@@ -52,15 +52,17 @@ impl Stage {
         images: &ImageSet,
     ) -> Result<DMatrix<f32>, Error> {
         Ok(match self {
-            Self::UnitLength => unit_columns(samples.into_owned()),
+            Self::UnitNorm => unit_columns(samples.into_owned()),
             Self::Project(projection) => projection.transform(&*samples)?,
             Self::Layout => {
                 let layout = Layout::new(images.size());
-                describe_despeckled(images, layout.length(), |image| layout.describe(image))
+                describe_despeckled(images, layout.feature_count(), |image| layout.describe(image))
             }
             Self::Texture => {
                 let texture = Texture::new(images.size());
-                describe_despeckled(images, texture.length(), |image| texture.describe(image))
+                describe_despeckled(images, texture.feature_count(), |image| {
+                    texture.describe(image)
+                })
             }
             Self::RemoveOwnMean => without_own_means(samples.into_owned()),
             &Self::Code { ref dictionary, weight, ridge } => Lasso { ridge, ..Lasso::new(weight) }

@@ -3,7 +3,7 @@
 use eval::{Pick, SaltAndPepper};
 use faceio::{Image, ImageSet, Sample};
 use facesynth::{Pose, Studio};
-use multiview::{Context, Error, Match, Method, Recogniser, Trial, methods};
+use multiview::{Context, Error, Match, Method, Outcome, Recogniser, Trial, methods};
 
 fn faces(subjects: usize, lights: usize) -> ImageSet {
     let poses = vec![Pose::new("left", -10.0), Pose::new("right", 10.0)];
@@ -28,34 +28,35 @@ fn bytes(model: &Recogniser) -> Vec<u8> {
     std::fs::read(folder.path().join("model")).unwrap()
 }
 
+/// Fits are slow, so one test makes the two checks that can share them.
 #[test]
-fn the_probes_cannot_influence_a_fit() {
-    let honest = trial();
-    let forged = Trial { probes: honest.probes.mirrored().select(&[9, 3, 30]), ..honest.clone() };
+fn every_method_fits_honestly_and_answers_steadily() {
+    let noisy = |trial: Trial| trial.with_noise(SaltAndPepper { density: 0.02 }, 0).unwrap();
+    let forged = Trial { probes: trial().probes.mirrored().select(&[9, 3, 30]), ..trial() };
+    let (honest, forged) = (noisy(trial()), noisy(forged));
     for method in methods::ALL {
-        let [honest, forged] = [&honest, &forged].map(|trial| {
-            let noisy = trial.clone().with_noise(SaltAndPepper { density: 0.02 }, 0).unwrap();
-            bytes(&noisy.run(method, &Context::default()).unwrap().recogniser)
-        });
-        assert!(honest == forged, "{}", method.name);
+        let Outcome { accuracy, recogniser, .. } = honest.run(method, &Context::default()).unwrap();
+        assert!(accuracy > 35.0, "{} is little better than chance", method.name);
+        assert_answers_survive_saving_reordering_and_going_alone(&recogniser, &honest.probes);
+
+        // The probes cannot influence a fit, and `dims` does so only where the method says it does.
+        let saved = bytes(&recogniser);
+        let is_the_same = |dims| {
+            let context = Context { dims, ..Context::default() };
+            bytes(&forged.run(method, &context).unwrap().recogniser) == saved
+        };
+        assert_eq!(is_the_same(Some(2)), !method.needs.takes_dims, "{}", method.name);
+        assert!(!method.needs.takes_dims || is_the_same(None), "{}", method.name);
     }
 }
 
-#[test]
-fn answers_survive_saving_reordering_and_going_alone() {
-    let Trial { train, probes, .. } = trial();
-    for method in methods::ALL {
-        let (name, model) = (method.name, fit(method, &train).unwrap());
-        let answers = best(&model, &probes);
-        let right =
-            answers.iter().zip(probes.samples()).map(|(best, probe)| best.class == probe.class);
-        assert!(eval::accuracy(right) > 35.0, "{name} is little better than chance");
-        assert_eq!(best(&Recogniser::read(&*bytes(&model)).unwrap(), &probes), answers, "{name}");
-        for order in [&[17][..], &[40, 2, 21]] {
-            for (found, &at) in best(&model, &probes.select(order)).iter().zip(order) {
-                assert_eq!(found.class, answers[at].class, "{name}");
-                assert!((found.score - answers[at].score).abs() < 1e-3, "{name}");
-            }
+fn assert_answers_survive_saving_reordering_and_going_alone(model: &Recogniser, probes: &ImageSet) {
+    let (name, answers) = (model.method(), best(model, probes));
+    assert_eq!(best(&Recogniser::read(&*bytes(model)).unwrap(), probes), answers, "{name}");
+    for order in [&[17][..], &[40, 2, 21]] {
+        for (found, &at) in best(model, &probes.select(order)).iter().zip(order) {
+            assert_eq!(found.class, answers[at].class, "{name}");
+            assert!((found.score - answers[at].score).abs() < 1e-3, "{name}");
         }
     }
 }
@@ -104,15 +105,4 @@ fn auto_tells_faces_from_surfaces_and_has_a_fallback() {
     assert!(
         choice(&ImageSet::from_images(size, (0..30).map(surface))).starts_with("chose texture")
     );
-}
-
-#[test]
-fn a_method_takes_dims_exactly_when_it_says_so() {
-    let train = faces(6, 4);
-    for method in methods::ALL {
-        let [two, three] = [2, 3].map(|dims| {
-            bytes(&method.fit(&train, &Context { dims: Some(dims), ..Context::default() }).unwrap())
-        });
-        assert_eq!(two != three, method.needs.takes_dims, "{}", method.name);
-    }
 }
