@@ -1,10 +1,12 @@
-use lowrank_core::{Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check};
-use lowrank_linalg::{
-    accumulate, add_product, frobenius_norm, gram, join_columns, largest_entry, polar, product,
-    scale_rows, signed_sum, solve_in_span, solve_shifted, transposed,
+use lowrank_core::{
+    Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved,
 };
-use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, Prox};
-use nalgebra::DMatrix;
+use lowrank_linalg::{
+    add_product, frobenius_norm, gram, join_columns, largest_entry, polar, product, scale_rows,
+    signed_sum, solve_in_span, solve_shifted, transposed,
+};
+use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, Prox, Split};
+use nalgebra::{DMatrix, DMatrixView};
 
 use crate::classes::Classes;
 use crate::views::Views;
@@ -14,44 +16,71 @@ use crate::{Error, Pca, Projection};
 ///
 /// It minimises `sum_i (|Z_i|_* + weight |E_i|_2,1 + weight |S_i|_1) + fisher_weight tr(F M F')`
 /// with `F = P'X Z`, `P_i'X_i = P'X Z_i + E_i`, `P_i = P + S_i` and `P'P = I`. `M` makes that trace
-/// the scatter within the classes, less the scatter between them, plus `eta |F|^2`.
+/// the scatter within the classes, less the scatter between them, plus `eta |F|^2`. Each sample is
+/// first scaled to unit norm, which the weights assume.
+///
+/// The problem is not convex, and the method runs a fixed number of rounds. `Completed` certifies
+/// neither a minimum nor the constraints, other than `P'P = I`. The report has their residual.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Clrs {
-    /// The most directions to keep.
+    /// p, the most directions to keep.
+    #[doc(alias = "n_components")]
     pub dims: usize,
-    /// The weight of the errors, and of what each view's projection has of its own.
+    /// λ, the weight of the errors, and of what each view's projection has of its own.
+    #[doc(alias = "lambda")]
     pub weight: f64,
-    /// The weight of the supervised term.
+    /// λ₃, the weight of the supervised term.
+    #[doc(alias = "lambda3")]
     pub fisher_weight: f64,
-    /// At least 1, which keeps the step for `Z` convex.
+    /// η. It is at least 1, which keeps the step for `Z` convex.
     pub eta: f64,
-    /// How the penalty on the constraints rises.
-    pub penalty: RhoSchedule,
+    /// How ρ, the parameter of the augmented Lagrangian, rises.
+    #[doc(alias = "mu")]
+    pub rho: RhoSchedule,
     /// The rounds to run. There is no stopping test.
+    #[doc(alias = "max_iter")]
     pub rounds: usize,
 }
 
 impl Default for Clrs {
     fn default() -> Self {
-        let penalty = RhoSchedule { first: 0.1, growth: 1.1, most: 1e7 };
-        Self { dims: 200, weight: 1e-3, fisher_weight: 10.0, eta: 1.001, penalty, rounds: 10 }
+        let rho = RhoSchedule { first: 0.1, growth: 1.1, most: 1e7 };
+        Self { dims: 200, weight: 1e-3, fisher_weight: 10.0, eta: 1.001, rho, rounds: 10 }
     }
 }
 
 impl Clrs {
-    /// Fits views whose columns are samples of unit length. `labels` runs through them in order.
+    /// Fits views whose columns are samples. `labels` runs through them in order.
+    pub fn fit<'a, T: Real>(
+        &self,
+        views: impl IntoIterator<Item: Into<Input<'a, T>>>,
+        labels: &[usize],
+    ) -> Result<Projection<T>, Error> {
+        Ok(self.run(views, labels, unobserved)?.converged()?)
+    }
+
+    /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel.
     pub fn run<'a, T: Real>(
         &self,
         views: impl IntoIterator<Item: Into<Input<'a, T>>>,
         labels: &[usize],
-        observer: impl Observer,
+        mut observer: impl Observer,
+    ) -> Result<Run<Projection<T>>, Error> {
+        self.solve(&Input::views(&Input::all(views)), labels, &mut observer)
+    }
+
+    fn solve<T: Real>(
+        &self,
+        views: &[DMatrixView<'_, T>],
+        labels: &[usize],
+        observer: &mut dyn Observer,
     ) -> Result<Run<Projection<T>>, Error> {
         let _span = tracing::info_span!("clrs").entered();
         check::non_negative("the supervised term's weight", self.fisher_weight)?;
         check::parameter("eta", self.eta, "at least 1", self.eta >= 1.0)?;
-        self.penalty.check()?;
-        let views = Input::all(views);
-        let views = Views::new(&views)?;
+        self.rho.check()?;
+        let views = Views::new(views)?;
         let mut solver = Solver::new(self, &views, Classes::new(labels, views.count())?)?;
         let report = Stopping::iterate_exactly(self.rounds, &mut solver, observer)?;
         Ok(Run::new(Projection::linear(solver.shared), report))
@@ -64,172 +93,165 @@ impl Clrs {
 }
 
 /// The views' `Z_i` and `E_i` lie side by side, and `Z` is in the coordinates of the row space of
-/// `X`. The multipliers are kept divided by the penalty.
+/// `X`.
 struct Solver<'a, T: Real> {
     settings: &'a Clrs,
-    views: &'a Views<'a, T>,
+    views: &'a Views<T>,
     classes: Classes,
     /// `P`.
     shared: DMatrix<T>,
     own: Vec<Own<T>>,
     /// Each `P_i'X_i`.
-    own_features: DMatrix<T>,
+    own_scores: DMatrix<T>,
     /// `Z`, and `P'X Z`.
     weights: DMatrix<T>,
     rebuilt: DMatrix<T>,
-    errors: DMatrix<T>,
-    weights_multiplier: DMatrix<T>,
-    data_multiplier: DMatrix<T>,
-    penalty: f64,
+    /// `E_i = P_i'X_i - P'X Z_i`.
+    errors: Split<T>,
+    /// `J_i = Z_i`.
+    low_rank: Split<T>,
+    error_penalty: GroupNorm<T>,
+    difference_penalty: L1Norm<T>,
     is_first: bool,
 }
 
-/// One view's `P_i` and `S_i`, and the multiplier of `P_i = P + S_i`.
+/// One view's `P_i`, and `S_i = P_i - P`.
 #[derive(Clone)]
 struct Own<T: Real> {
     projection: DMatrix<T>,
-    difference: DMatrix<T>,
-    multiplier: DMatrix<T>,
+    difference: Split<T>,
 }
 
 impl<T: Real> Iteration for Solver<'_, T> {
     type Error = Error;
 
     fn round(&mut self) -> Result<f64, Error> {
-        let step = T::of(self.penalty.recip());
         if !std::mem::take(&mut self.is_first) {
             self.update_shared()?;
         }
-        let copy = self.low_rank_copy(step)?;
-        self.update_weights(&copy)?;
-        let unexplained =
-            signed_sum(&[&self.own_features, &self.data_multiplier], &[&self.rebuilt])?;
-        self.outliers()?.prox_into(&unexplained, step, &mut self.errors)?;
-        self.update_own(step)?;
-        self.update_multipliers(&copy)
+        self.update_low_rank_copy()?;
+        self.update_weights()?;
+        self.errors.update_copy(&self.unexplained()?, &self.error_penalty)?;
+        self.update_own()?;
+        self.update_multipliers()
     }
 
     fn objective(&self) -> Result<f64, Error> {
         let scatter = self.classes.weighted_scatter(&self.rebuilt, self.settings.fisher(1.0))?;
-        let mut sum = scatter.trace() + self.outliers()?.value(&self.errors)?;
+        let mut sum = scatter.trace() + self.error_penalty.value(self.errors.copy())?;
         for (view, own) in self.views.each.iter().zip(&self.own) {
             sum +=
                 Nuclear::new(T::one())?.value(self.weights.columns_range(view.columns.clone()))?;
-            sum += self.sparsity()?.value(&own.difference)?;
+            sum += self.difference_penalty.value(own.difference.copy())?;
         }
         Ok(sum.as_f64())
     }
 }
 
 impl<'a, T: Real> Solver<'a, T> {
-    fn new(settings: &'a Clrs, views: &'a Views<'a, T>, classes: Classes) -> Result<Self, Error> {
-        let pooled = join_columns(&views.each.iter().map(|view| view.samples).collect::<Vec<_>>())?;
+    fn new(settings: &'a Clrs, views: &'a Views<T>, classes: Classes) -> Result<Self, Error> {
+        let (pooled, rho) = (join_columns(&views.samples())?, settings.rho.first);
         let shared = Pca { dims: settings.dims }.fit(&pooled)?.basis;
-        let zeros = &shared * T::zero();
-        let own = Own { projection: shared.clone(), difference: zeros.clone(), multiplier: zeros };
-        let features = || DMatrix::zeros(shared.ncols(), views.count());
-        let weights = || DMatrix::zeros(views.pooled.values.len(), views.count());
+        let own = Own { projection: shared.clone(), difference: Split::new(shared.shape(), rho) };
         Ok(Self {
             settings,
             views,
             classes,
             own: vec![own; views.each.len()],
-            own_features: product(transposed(&shared), &pooled)?,
-            weights: weights(),
-            rebuilt: features(),
-            errors: features(),
-            weights_multiplier: weights(),
-            data_multiplier: features(),
+            own_scores: product(transposed(&shared), &pooled)?,
+            weights: DMatrix::zeros(views.rank(), views.count()),
+            rebuilt: DMatrix::zeros(shared.ncols(), views.count()),
+            errors: Split::new((shared.ncols(), views.count()), rho),
+            low_rank: Split::new((views.rank(), views.count()), rho),
             shared,
-            penalty: settings.penalty.first,
+            error_penalty: GroupNorm::new(T::of(settings.weight), Groups::Columns)?,
+            difference_penalty: L1Norm::new(T::of(settings.weight))?,
             is_first: true,
         })
     }
 
-    fn outliers(&self) -> Result<GroupNorm<T>, Error> {
-        Ok(GroupNorm::new(T::of(self.settings.weight), Groups::Columns)?)
+    /// `P_i'X_i - P'X Z_i`, which `E_i` has to equal.
+    fn unexplained(&self) -> Result<DMatrix<T>, Error> {
+        signed_sum(&[&self.own_scores], &[&self.rebuilt])
     }
 
-    fn sparsity(&self) -> Result<L1Norm<T>, Error> {
-        Ok(L1Norm::new(T::of(self.settings.weight))?)
-    }
-
-    /// `P_i'X_i - E_i + Q_i / mu`: what `P'X Z` should be.
+    /// `K`, which `P'X Z` should be: each `P_i'X_i`, less the anchor of the errors.
     fn wanted(&self) -> Result<DMatrix<T>, Error> {
-        Ok(signed_sum(&[&self.own_features, &self.data_multiplier], &[&self.errors])?)
+        signed_sum(&[&self.own_scores], &[&self.errors.anchor()])
     }
 
-    /// `P = polar((V I + C (2 M / mu + I) C')^-1 (C wanted' + sum_i (P_i - S_i + Y_i / mu)))`,
+    /// `2 M / rho`.
+    fn fisher(&self) -> [T; 3] {
+        self.settings.fisher(2.0 / self.errors.rho())
+    }
+
+    /// `P = polar((V I + C (2 M / rho + I) C')^-1 (C K' + sum_i (P_i - the anchor of S_i)))`,
     /// with `C = X Z` and `V` views.
     fn update_shared(&mut self) -> Result<(), Error> {
         let (pooled, views) = (&self.views.pooled, T::of(self.own.len() as f64));
-        let rebuilt = scale_rows(self.weights.clone(), pooled.values.as_slice());
-        let fisher = self.settings.fisher::<T>(2.0 / self.penalty).map(|weight| weight + T::one());
-        let scatter = self.classes.weighted_scatter(&rebuilt, fisher)?;
-        let from_features = product(&rebuilt, transposed(&self.wanted()?))?;
-        let pull =
-            self.own.iter().map(|own| &own.projection - &own.difference + &own.multiplier).sum();
-        let solve = |inside: &DMatrix<T>| solve_shifted(scatter, views, &(inside + from_features));
-        self.shared = polar(&solve_in_span(&pooled.left, views, pull, solve)?)?;
+        let cleaned = scale_rows(self.weights.clone(), pooled.values.as_slice());
+        let coefficients = self.fisher().map(|weight| weight + T::one());
+        let scatter = self.classes.weighted_scatter(&cleaned, coefficients)?;
+        let from_errors = product(&cleaned, transposed(&self.wanted()?))?;
+        let from_views = self.own.iter().map(|own| &own.projection - own.difference.anchor()).sum();
+        let solve = |inside: &DMatrix<T>| solve_shifted(scatter, views, inside + from_errors);
+        self.shared = polar(solve_in_span(&pooled.left, views, from_views, solve)?)?;
         Ok(())
     }
 
-    /// Each `J_i = svt(Z_i + F_i / mu)`.
-    fn low_rank_copy(&self, step: T) -> Result<DMatrix<T>, Error> {
-        let target = signed_sum(&[&self.weights, &self.weights_multiplier], &[])?;
-        let mut copy = DMatrix::zeros(target.nrows(), target.ncols());
-        for columns in self.views.each.iter().map(|view| view.columns.clone()) {
-            let own = target.columns_range(columns.clone());
-            Nuclear::new(T::one())?.prox_into(own, step, copy.columns_range_mut(columns))?;
-        }
-        Ok(copy)
+    /// Each `J_i`, by singular value thresholding.
+    fn update_low_rank_copy(&mut self) -> Result<(), Error> {
+        let nuclear = Nuclear::new(T::one())?;
+        self.low_rank.update_copy_with(&self.weights, &mut |shifted, step, copy| {
+            self.views.each.iter().try_for_each(|view| {
+                let own = shifted.columns_range(view.columns.clone());
+                nuclear.prox_into(own, step, copy.columns_range_mut(view.columns.clone()))
+            })
+        })
     }
 
-    /// `(B'B + I) Z + B'B Z (2 M / mu) = B' wanted + J - F / mu`, with `B = P'X`.
-    fn update_weights(&mut self, copy: &DMatrix<T>) -> Result<(), Error> {
-        let features = self.views.features(&self.shared)?;
-        let mut right_side = signed_sum(&[copy], &[&self.weights_multiplier])?;
-        add_product(&mut right_side, T::one(), &features, &self.wanted()?)?;
+    /// `(B'B + I) Z + B'B Z (2 M / rho) = B'K + the anchor of Z`, with `B = P'X`.
+    fn update_weights(&mut self) -> Result<(), Error> {
+        let scores = self.views.project(&self.shared)?;
+        let mut right_side = self.low_rank.anchor();
+        add_product(&mut right_side, T::one(), &scores, &self.wanted()?)?;
         // (I + c B'B)^-1 = I - B'(B B' + I / c)^-1 B, with one c for each eigenvalue of M.
-        let (inner, seen) = (gram(&features), product(transposed(&features), &right_side)?);
+        let (inner, seen) = (gram(&scores), product(transposed(&scores), &right_side)?);
         let solve =
-            |m: T, part: DMatrix<T>| solve_shifted(inner.clone(), (T::one() + m).recip(), &part);
-        let solved =
-            self.classes.map_parts(&seen, self.settings.fisher(2.0 / self.penalty), solve)?;
-        add_product(&mut right_side, -T::one(), &features, &solved)?;
-        self.rebuilt = product(transposed(&features), &right_side)?;
+            |m: T, part: DMatrix<T>| solve_shifted(inner.clone(), (T::one() + m).recip(), part);
+        let solved = self.classes.map_parts(&seen, self.fisher(), solve)?;
         self.weights = right_side;
+        add_product(&mut self.weights, -T::one(), &scores, &solved)?;
+        self.rebuilt = product(transposed(&scores), &self.weights)?;
         Ok(())
     }
 
-    /// `S_i = soft(P_i - P + Y_i / mu)`, and then
-    /// `P_i = (X_i X_i' + I)^-1 (X_i (P'X Z_i + E_i - Q_i / mu)' + P + S_i - Y_i / mu)`.
-    fn update_own(&mut self, step: T) -> Result<(), Error> {
-        let features = signed_sum(&[&self.rebuilt, &self.errors], &[&self.data_multiplier])?;
-        let sparsity = self.sparsity()?;
+    /// `S_i` by soft thresholding, and then
+    /// `P_i = (X_i X_i' + I)^-1 (X_i (P'X Z_i + the anchor of E_i)' + P + the anchor of S_i)`.
+    fn update_own(&mut self) -> Result<(), Error> {
+        let scores = self.errors.anchor() + &self.rebuilt;
         for (view, own) in self.views.each.iter().zip(&mut self.own) {
-            own.difference =
-                sparsity.prox(&(&own.projection - &self.shared + &own.multiplier), step)?;
-            let pull = &self.shared + &own.difference - &own.multiplier;
-            own.projection = view.solve(&features, pull.as_view())?;
+            let unshared = &own.projection - &self.shared;
+            own.difference.update_copy(&unshared, &self.difference_penalty)?;
+            let rest = own.difference.anchor() + &self.shared;
+            own.projection = view.solve(&scores, rest.as_view())?;
         }
-        self.own_features =
-            self.views.project_each(features.nrows(), |at| self.own[at].projection.as_view())?;
+        self.own_scores =
+            self.views.project_each(scores.nrows(), |at| self.own[at].projection.as_view())?;
         Ok(())
     }
 
     /// Returns the largest entry of the constraints on `P_i`, or the norm of `Z - J`.
-    fn update_multipliers(&mut self, copy: &DMatrix<T>) -> Result<f64, Error> {
-        let decay = T::of(self.settings.penalty.raise(&mut self.penalty));
-        let weights_gap = signed_sum(&[&self.weights], &[copy])?;
-        let data_gap = signed_sum(&[&self.own_features], &[&self.rebuilt, &self.errors])?;
-        accumulate(&mut self.weights_multiplier, &[&weights_gap], &[], decay)?;
-        accumulate(&mut self.data_multiplier, &[&data_gap], &[], decay)?;
-        let mut residual = frobenius_norm(&weights_gap).max(largest_entry(&data_gap));
-        for own in &mut self.own {
-            let gap = signed_sum(&[&own.projection], &[&self.shared, &own.difference])?;
-            accumulate(&mut own.multiplier, &[&gap], &[], decay)?;
-            residual = residual.max(largest_entry(&gap));
+    fn update_multipliers(&mut self) -> Result<f64, Error> {
+        let next_rho = self.settings.rho.after(self.errors.rho());
+        let of_weights = frobenius_norm(self.low_rank.update_multiplier(&self.weights, next_rho)?);
+        let unexplained = self.unexplained()?;
+        let of_errors = largest_entry(self.errors.update_multiplier(&unexplained, next_rho)?);
+        let mut residual = of_weights.max(of_errors);
+        for Own { projection, difference } in &mut self.own {
+            let unshared = &*projection - &self.shared;
+            residual =
+                residual.max(largest_entry(difference.update_multiplier(&unshared, next_rho)?));
         }
         Ok(residual.as_f64())
     }

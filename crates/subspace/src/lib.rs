@@ -2,15 +2,21 @@
 //!
 //! ```
 //! use nalgebra::DMatrix;
-//! use subspace::Pca;
+//! use subspace::{Pca, row_major};
 //!
 //! let samples = DMatrix::from_fn(5, 40, |row, column| ((row * column) as f64).sin());
-//! let features = Pca { dims: 2 }.fit(&samples)?.transform(&samples)?;
-//! assert_eq!(features.shape(), (2, 40));
+//! let projection = Pca { dims: 2 }.fit(&samples)?;
+//! assert_eq!(projection.transform(&samples)?.shape(), (2, 40));
+//!
+//! // Samples are columns. These three are stored feature by feature, as C and NumPy store rows.
+//! let entries = [0.5; 15];
+//! assert_eq!(projection.transform(row_major(&entries, 5, 3)?)?.shape(), (2, 3));
 //! # Ok::<(), subspace::Error>(())
 //! ```
 
+mod axes;
 mod classes;
+mod closed_form;
 mod clrs;
 mod lda;
 mod lpp;
@@ -20,8 +26,6 @@ mod pca;
 mod srrs;
 mod views;
 mod wccn;
-
-use nalgebra::{DMatrix, DMatrixView};
 
 pub use clrs::Clrs;
 pub use lda::Lda;
@@ -34,16 +38,3 @@ pub use mvda::Mvda;
 pub use pca::Pca;
 pub use srrs::{Srrs, SrrsModel};
 pub use wccn::Wccn;
-
-fn block_diagonal<T: Real>(blocks: &[DMatrixView<'_, T>]) -> DMatrix<T> {
-    let mut whole = DMatrix::zeros(
-        blocks.iter().map(|b| b.nrows()).sum(),
-        blocks.iter().map(|b| b.ncols()).sum(),
-    );
-    let mut corner = (0, 0);
-    for block in blocks {
-        whole.view_mut(corner, block.shape()).copy_from(block);
-        corner = (corner.0 + block.nrows(), corner.1 + block.ncols());
-    }
-    whole
-}

@@ -1,13 +1,17 @@
-use lowrank_core::{Input, Real, check};
-use lowrank_linalg::{centred, column_mean, eigh_leading, leading_svd, scale_columns, scatter};
-use nalgebra::{DMatrix, DMatrixView, DVector};
+use lowrank_core::{Input, Observer, Real, Run, check};
+use nalgebra::{DMatrixView, DVector};
 
+use crate::axes::{Axes, checked_mean};
+use crate::closed_form::{Solved, one_round};
 use crate::{Error, Projection};
 
 /// Principal component analysis: the orthonormal directions of largest variance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "eigenfaces")]
 pub struct Pca {
-    /// The most directions to keep. Samples of a lower rank give fewer.
+    /// p, the most directions to keep. Samples of a lower rank give fewer.
+    #[doc(alias = "n_components")]
     pub dims: usize,
 }
 
@@ -17,70 +21,40 @@ impl Pca {
         &self,
         samples: impl Into<Input<'a, T>>,
     ) -> Result<Projection<T>, Error> {
-        Ok(self.with_deviations(samples.into().view())?.0)
+        Ok(self.solve(samples.into().view())?.0)
+    }
+
+    /// Like [`fit`](Self::fit), with a report of one round. Its objective is the variance that the
+    /// directions keep, negated.
+    pub fn run<'a, T: Real>(
+        &self,
+        samples: impl Into<Input<'a, T>>,
+        observer: impl Observer,
+    ) -> Result<Run<Projection<T>>, Error> {
+        one_round(self.solve(samples.into().view()), observer)
     }
 
     /// The same directions, each scaled so that its feature has a variance of 1.
+    #[doc(alias = "whiten")]
     pub fn fit_whitened<'a, T: Real>(
         &self,
         samples: impl Into<Input<'a, T>>,
     ) -> Result<Projection<T>, Error> {
-        let (Projection { mean, basis }, deviations) =
-            self.with_deviations(samples.into().view())?;
-        Ok(Projection {
-            mean,
-            basis: scale_columns(basis, deviations.iter().map(|one| one.recip())),
-        })
+        let samples = samples.into();
+        let (mean, axes) = self.axes(samples.view())?;
+        let freedom = T::of((samples.view().ncols() - 1) as f64);
+        Ok(Projection { mean, basis: axes.scaled_to(freedom.sqrt())? })
     }
 
-    fn with_deviations<T: Real>(
-        &self,
-        samples: DMatrixView<'_, T>,
-    ) -> Result<(Projection<T>, DVector<T>), Error> {
+    fn solve<T: Real>(&self, samples: DMatrixView<'_, T>) -> Solved<Projection<T>> {
+        let (mean, Axes { directions, values }) = self.axes(samples)?;
+        let scatter: f64 = values.iter().map(|value| value.as_f64().powi(2)).sum();
+        Ok((Projection { mean, basis: directions }, -scatter / (samples.ncols() - 1) as f64))
+    }
+
+    fn axes<T: Real>(&self, samples: DMatrixView<'_, T>) -> Result<(DVector<T>, Axes<T>), Error> {
         check::count("the number of dimensions", self.dims)?;
-        let (axes, values) = principal_axes(samples, self.dims)?;
-        Ok((axes, values / T::of((samples.ncols() - 1) as f64).sqrt()))
+        let mean = checked_mean(samples)?;
+        Axes::of(samples, &mean, self.dims).map(|axes| (mean, axes))
     }
-}
-
-/// At most `dims` leading directions of the centred samples, with their singular values.
-pub(crate) fn principal_axes<T: Real>(
-    samples: DMatrixView<'_, T>,
-    dims: usize,
-) -> Result<(Projection<T>, DVector<T>), Error> {
-    check::not_empty("the samples", samples)?;
-    let (mean, dims) = (column_mean(samples)?, dims.min(samples.ncols() - 1).min(samples.nrows()));
-    if !check::all_finite(mean.as_slice()) {
-        check::finite("the samples", samples)?;
-    }
-    let (basis, values) = match by_scatter(samples, &mean, dims)? {
-        Some(axes) => axes,
-        None => {
-            leading_svd(&centred(samples, &mean)?, dims).map(|found| (found.left, found.values))?
-        }
-    };
-    if basis.is_empty() {
-        return Err(Error::NoVariance(0));
-    }
-    Ok((Projection { mean, basis }, values))
-}
-
-/// The quick way for many samples. It declines where squaring would lose half the digits.
-#[allow(clippy::type_complexity, reason = "a pair, used once")]
-fn by_scatter<T: Real>(
-    samples: DMatrixView<'_, T>,
-    mean: &DVector<T>,
-    dims: usize,
-) -> Result<Option<(DMatrix<T>, DVector<T>)>, Error> {
-    if samples.ncols() <= samples.nrows() {
-        return Ok(None);
-    }
-    let Ok(eigen) = eigh_leading(&scatter(&[samples], std::slice::from_ref(mean))?, |_| dims)
-    else {
-        return Ok(None);
-    };
-    let reliable = (eigen.values[0] * T::EPSILON.sqrt()).max(T::MIN_POSITIVE.sqrt());
-    let values = eigen.values.rows(0, dims);
-    let is_sound = values.iter().all(|&value| value > reliable);
-    Ok(is_sound.then(|| (eigen.vectors, values.map(T::sqrt))))
 }

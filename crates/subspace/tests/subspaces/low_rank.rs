@@ -9,14 +9,14 @@ use testkit::plain::{
 use testkit::{assert_close, assert_orthonormal, gaussian};
 
 const COUNT: usize = 18;
-/// Samples shorter and longer than their number take different paths.
-const LENGTHS: [usize; 2] = [8, 25];
+/// Fewer and more features than samples take different paths.
+const FEATURES: [usize; 2] = [8, 25];
 
 /// Two views of nine samples, side by side.
-fn samples(length: usize) -> (Matrix, Vec<usize>) {
+fn samples(features: usize) -> (Matrix, Vec<usize>) {
     let labels: Vec<usize> = (0..COUNT).map(|at| at % 4).collect();
-    let centres = gaussian::<f64>(length, 4, 1).select_columns(&labels).add_scalar(0.5);
-    (unit_columns(centres + gaussian::<f64>(length, COUNT, 2) * 0.5), labels)
+    let centres = gaussian::<f64>(features, 4, 1).select_columns(&labels).add_scalar(0.5);
+    (unit_columns(centres + gaussian::<f64>(features, COUNT, 2) * 0.5), labels)
 }
 
 fn rounds(max_rounds: usize) -> Stopping {
@@ -39,8 +39,8 @@ fn varying_directions(cleaned: &Matrix) -> Matrix {
 
 #[test]
 fn srrs_follows_its_specification() {
-    for length in LENGTHS {
-        let (x, labels) = samples(length);
+    for features in FEATURES {
+        let (x, labels) = samples(features);
         let (hc, mut z, mut e) = (averaging(&labels), identity(COUNT), &x * 0.0);
         let (mut y1, mut y2, mut mu, mut w) = (e.clone(), &z * 0.0, 0.6, 0.1);
         for _ in 0..6 {
@@ -63,8 +63,7 @@ fn srrs_follows_its_specification() {
         let middle = centring() * 5.0 - (hc - averaging(&[0; COUNT])) + identity(COUNT) * 1.5;
         let p = b * svd(&(&y * middle * y.transpose())).0.columns(0, 3);
 
-        let mut settings = Srrs { dims: 3, supervision: 0.1, ..Srrs::default() };
-        settings.lrr.stopping = rounds(6);
+        let settings = Srrs { dims: 3, supervision: 0.1, stopping: rounds(6), ..Srrs::default() };
         let model = settings.run(&x, &labels, unobserved).unwrap().partial();
         assert_close(&model.cleaned, &(&x * z), 1e-8);
         assert_close(&projector(&model.projection.basis), &projector(&p), 1e-7);
@@ -73,7 +72,7 @@ fn srrs_follows_its_specification() {
 
 #[test]
 fn lrcs_follows_its_specification() {
-    for d in LENGTHS {
+    for d in FEATURES {
         let (x, mut s) = (samples(d).0, Matrix::zeros(2 * d, COUNT));
         (0..2).for_each(|v| s.view_mut((v * d, v * 9), (d, 9)).copy_from(&x.columns(v * 9, 9)));
         let (a, mut ps) = (stacked(&x, &x) / 2.0, Pca { dims: 3 }.fit(&s).unwrap().basis);
@@ -84,17 +83,18 @@ fn lrcs_follows_its_specification() {
         for round in 0..8 {
             let j = svt(&(&z + &y3 / mu), 1.0 / mu);
             let b = pt.transpose() * &a;
-            let pull = b.transpose() * (ps.transpose() * &s - &e + &y1 / mu) + &j - &y3 / mu;
-            z = inverse(b.transpose() * &b + identity(COUNT)) * pull;
+            let right_side = b.transpose() * (ps.transpose() * &s - &e + &y1 / mu) + &j - &y3 / mu;
+            z = inverse(b.transpose() * &b + identity(COUNT)) * right_side;
             let (q, c) = (svt(&(&pt + &y4 / mu), 1.0 / mu), &a * &z);
             if round > 0 {
-                let pull =
+                let right_side =
                     &s * (pt.transpose() * &c + &e - &y1 / mu).transpose() + &pt + &es - &y2 / mu;
-                ps = inverse(projector(&s) + identity(2 * d)) * pull;
-                let pull = &c * (ps.transpose() * &s - &e + &y1 / mu).transpose() + &ps - &es
+                ps = inverse(projector(&s) + identity(2 * d)) * right_side;
+                let right_side = &c * (ps.transpose() * &s - &e + &y1 / mu).transpose() + &ps - &es
                     + &q
                     + (&y2 - &y4) / mu;
-                pt = polar(&(inverse(projector(&c) + identity(2 * d) * 2.0) * pull)) * 2f64.sqrt();
+                pt = polar(&(inverse(projector(&c) + identity(2 * d) * 2.0) * right_side))
+                    * 2f64.sqrt();
                 es = soft(&(&ps - &pt + &y2 / mu), 0.01 / mu);
             }
             let misfit = ps.transpose() * &s - pt.transpose() * &c;
@@ -105,8 +105,8 @@ fn lrcs_follows_its_specification() {
             y4 += (&pt - q) * mu;
             mu *= 1.2;
         }
-        let penalty = RhoSchedule { first: 0.5, ..Lrcs::default().penalty };
-        let settings = Lrcs { dims: 3, penalty, stopping: rounds(8), ..Lrcs::default() };
+        let rho = RhoSchedule { first: 0.5, ..Lrcs::default().rho };
+        let settings = Lrcs { dims: 3, rho, stopping: rounds(8), ..Lrcs::default() };
         let found = settings.run([x.columns(0, 9), x.columns(9, 9)], unobserved).unwrap().partial();
         assert_close(&found.basis, &(pt.rows(0, d) + pt.rows(d, d)), 1e-8);
     }
@@ -114,7 +114,7 @@ fn lrcs_follows_its_specification() {
 
 #[test]
 fn clrs_follows_its_specification() {
-    for d in LENGTHS {
+    for d in FEATURES {
         let (x, labels) = samples(d);
         let (hc, mut p) = (averaging(&labels), Pca { dims: 3 }.fit(&x).unwrap().basis);
         let m = identity(COUNT) * 2.001 - hc * 2.0 + averaging(&[0; COUNT]);
@@ -143,18 +143,18 @@ fn clrs_follows_its_specification() {
             e = shrink_columns(&(features(&own) - &b * &z + &q / mu), 1e-3 / mu);
             for v in 0..2 {
                 s[v] = soft(&(&own[v] - &p + &y[v] / mu), 1e-3 / mu);
-                let pull =
+                let right_side =
                     part(&x, v) * part(&(&b * &z + &e - &q / mu), v).transpose() + &p + &s[v]
                         - &y[v] / mu;
-                own[v] = inverse(projector(&part(&x, v)) + identity(d)) * pull;
+                own[v] = inverse(projector(&part(&x, v)) + identity(d)) * right_side;
                 y[v] += (&own[v] - &p - &s[v]) * mu;
             }
             f += (&z - j) * mu;
             q += (features(&own) - &b * &z - &e) * mu;
             mu *= 1.1;
         }
-        let penalty = RhoSchedule { first: 5.0, ..Clrs::default().penalty };
-        let settings = Clrs { dims: 3, penalty, rounds: 6, ..Clrs::default() };
+        let rho = RhoSchedule { first: 5.0, ..Clrs::default().rho };
+        let settings = Clrs { dims: 3, rho, rounds: 6, ..Clrs::default() };
         let run = settings.run([x.columns(0, 9), x.columns(9, 9)], &labels, unobserved).unwrap();
         assert_close(&run.converged().unwrap().basis, &p, 1e-8);
     }
@@ -179,9 +179,9 @@ fn each_ends_on_its_constraints_and_its_snapshot() {
     assert_orthonormal(&clrs.converged().unwrap().basis, 1e-10);
 }
 
-/// A square of this length would take 29 GB.
+/// A square of these features would take 29 GB.
 #[test]
-fn long_samples_need_no_square_of_their_length() {
+fn long_samples_need_no_square_of_their_features() {
     let (x, labels) = samples(60_000);
     let views = [x.columns(0, 9), x.columns(9, 9)];
     let lrcs = Lrcs { dims: 3, stopping: rounds(3), ..Lrcs::default() }.run(views, unobserved);

@@ -2,5 +2,6 @@
 
 #![cfg(test)]
 
+mod contract;
 mod low_rank;
 mod projections;

@@ -1,15 +1,15 @@
 //! Each projection against the equation that defines it.
 
 use nalgebra::DMatrix;
-use subspace::{Error, Lda, Lpp, Pca, Wccn};
+use subspace::{Error, Lda, Lpp, Pca, Wccn, unobserved};
 use testkit::{assert_close, assert_orthonormal, gaussian};
 
 type Matrix = DMatrix<f64>;
 
-fn labelled(length: usize, count: usize, classes: usize) -> (Matrix, Vec<usize>) {
+fn labelled(features: usize, count: usize, classes: usize) -> (Matrix, Vec<usize>) {
     let labels: Vec<usize> = (0..count).map(|at| at % classes).collect();
-    let centres = gaussian::<f64>(length, classes, 1).select_columns(&labels);
-    (gaussian::<f64>(length, count, 0).add_scalar(3.0) + centres, labels)
+    let centres = gaussian::<f64>(features, classes, 1).select_columns(&labels);
+    (gaussian::<f64>(features, count, 0).add_scalar(3.0) + centres, labels)
 }
 
 /// `X (I - H) X'`, where `H` averages over the samples that share a label.
@@ -35,12 +35,12 @@ fn assert_eigenvectors(a: &Matrix, b: &Matrix, basis: &Matrix) {
 
 #[test]
 fn pca_diagonalises_the_scatter_when_tall_or_wide() {
-    for (length, count) in [(8, 50), (50, 8)] {
-        let (samples, _) = labelled(length, count, 3);
+    for (features, count) in [(8, 50), (50, 8)] {
+        let (samples, _) = labelled(features, count, 3);
         let basis = Pca { dims: 20 }.fit(&samples).unwrap().basis;
-        assert_eq!(basis.ncols(), length.min(count - 1));
+        assert_eq!(basis.ncols(), features.min(count - 1));
         assert_orthonormal(&basis, 1e-10);
-        let identity = Matrix::identity(length, length);
+        let identity = Matrix::identity(features, features);
         assert_eigenvectors(&scatter(&samples, &vec![0; count]), &identity, &basis);
     }
 }
@@ -116,4 +116,41 @@ fn mvda_brings_a_class_together_across_unrelated_views() {
     assert_close(&maps[1].transform(&second).unwrap(), &features, 1e-8);
     let alone = Lda::default().fit(&first, &labels).unwrap().basis;
     assert_close(&testkit::plain::unit_columns(maps[0].basis.clone()).abs(), &alone.abs(), 1e-8);
+}
+
+#[test]
+fn a_feature_in_tiny_units_still_separates_the_classes() {
+    let (samples, labels) = labelled(5, 60, 3);
+    let units = Matrix::from_diagonal(&vec![1e-6, 1e6, 1.0, 1e-3, 1e3].into());
+    let usual = Lda::default().run(&samples, &labels, unobserved).unwrap();
+    let uneven = Lda::default().run((units * samples).cast::<f32>(), &labels, unobserved).unwrap();
+    assert!((uneven.report().objective / usual.report().objective - 1.0).abs() < 1e-4);
+}
+
+#[test]
+fn long_sums_and_offsets_do_not_move_the_class_means() {
+    let labels = [0, 1].repeat(100_000);
+    let shift = |row, at: usize| [0.3, 0.1][row] * labels[at] as f64;
+    let exact = gaussian::<f64>(2, labels.len(), 0)
+        .map_with_location(|row, at, noise| f64::from((1e4 + noise + shift(row, at)) as f32));
+    let found = Lda::default().fit(exact.clone().cast::<f32>(), &labels).unwrap().basis;
+    let expected = Lda::default().fit(&exact, &labels).unwrap().basis;
+    assert_close(&found.abs().cast(), &expected.abs(), 1e-4);
+}
+
+#[test]
+fn wccn_gives_one_map_at_any_scale_and_none_for_copies() {
+    let (samples, labels) = labelled(6, 30, 3);
+    let fit = |samples: Matrix| Wccn { ridge: 0.1 }.fit(samples.cast::<f32>(), &labels).unwrap();
+    for scale in [1e-30, 1e30] {
+        assert_close(&fit(&samples * scale).basis, &fit(samples.clone()).basis, 1e-5);
+    }
+    assert_eq!(fit(samples.select_columns(&labels)).basis, DMatrix::identity(6, 6));
+}
+
+#[test]
+fn mvda_names_the_view_that_does_not_vary() {
+    let (samples, labels) = labelled(6, 30, 3);
+    let views = [&samples, &Matrix::from_element(4, 30, 0.3)];
+    assert_eq!(subspace::Mvda::default().fit(views, &labels.repeat(2)), Err(Error::NoVariance(1)));
 }
