@@ -4,6 +4,10 @@ use nalgebra::DMatrix;
 
 use crate::{Error, Prox};
 
+/// Balancing moves ρ if one residual exceeds the other by more than this factor.
+const IMBALANCE: f64 = 5.0;
+const MOST_CHANGES: usize = 20;
+
 /// One constraint `V = C` of an augmented Lagrangian, for writing an ADMM of your own.
 ///
 /// The solver keeps the variable `V`. The split keeps the copy `C`, which carries a penalty `f`, the
@@ -33,13 +37,15 @@ pub struct Split<T: Real> {
     shifted: DMatrix<T>,
     residual: DMatrix<T>,
     rho: f64,
+    /// How often balancing has moved ρ.
+    changes: usize,
 }
 
 impl<T: Real> Split<T> {
     /// A copy and a multiplier of this shape, both zero.
     pub fn new((rows, columns): (usize, usize), rho: f64) -> Self {
         let [copy, multiplier, shifted, residual] = [(); 4].map(|()| DMatrix::zeros(rows, columns));
-        Self { copy, multiplier, shifted, residual, rho }
+        Self { copy, multiplier, shifted, residual, rho, changes: 0 }
     }
 
     /// `C`.
@@ -107,10 +113,12 @@ impl<T: Real> Split<T> {
         Ok(check::shape("the copy", variable.shape(), self.copy.shape())?)
     }
 
-    /// The relative primal residual over the relative dual residual, just after the copy has moved
-    /// from `earlier_copy`. Above 1, a larger ρ would help, and below 1, a smaller one.
-    pub fn residual_ratio(
-        &self,
+    /// The ρ under which the relative primal and dual residuals would fall together, just after the
+    /// copy has moved from `earlier_copy`. Pass it to [`update_multiplier`](Self::update_multiplier).
+    ///
+    /// ADMM converges if ρ stays fixed in the end, so this stops moving it after 20 changes.
+    pub fn balanced_rho(
+        &mut self,
         variable: &DMatrix<T>,
         earlier_copy: &DMatrix<T>,
     ) -> Result<f64, Error> {
@@ -119,7 +127,12 @@ impl<T: Real> Split<T> {
         let dual = norm(&signed_sum(&[&self.copy], &[earlier_copy])?);
         let size = norm(variable).max(norm(&self.copy));
         let ratio = (primal / size) / (dual / norm(&self.gradient(variable)?));
-        Ok(if ratio.is_nan() { 1.0 } else { ratio })
+        let is_unbalanced = ratio.max(ratio.recip()) > IMBALANCE;
+        if !is_unbalanced || self.changes == MOST_CHANGES {
+            return Ok(self.rho);
+        }
+        self.changes += 1;
+        Ok(self.rho * ratio.sqrt().clamp(0.1, 10.0))
     }
 
     /// `Y += ρ (V - C)`, after which ρ becomes `next_rho`. Returns the residual `V - C`.

@@ -3,7 +3,7 @@
 mod problem;
 mod solver;
 
-use lowrank_core::{Error, Input, Observer, Place, Real, Run, Stopping, check, unobserved};
+use lowrank_core::{Error, Input, Observer, Place, Real, Run, Stop, Stopping, check, unobserved};
 use lowrank_linalg::converted;
 use nalgebra::DMatrix;
 
@@ -88,11 +88,16 @@ impl Smbr {
         observations: Matrix,
         observer: &mut dyn Observer,
     ) -> Result<Run<JointCodes>, Error> {
-        let problem =
+        let mut problem =
             Problem::new(dictionaries, observations, self.joint_weight, self.error_weight)?;
-        let mut solver = Solver::new(&problem)?;
-        let report = self.stopping.iterate(&mut solver, observer)?;
-        let (codes, errors) = problem.in_callers_units(solver.codes(), solver.errors());
-        Ok(Run::new(JointCodes { codes, errors }, report))
+        loop {
+            let mut solver = Solver::new(&problem)?;
+            let report = self.stopping.iterate(&mut solver, &mut *observer)?;
+            if report.stop != Stop::Converged || problem.keeps_its_gross_errors(solver.errors()) {
+                let (codes, errors) = problem.in_callers_units(solver.codes(), solver.errors());
+                return Ok(Run::new(JointCodes { codes, errors }, report));
+            }
+            problem.restore_observations();
+        }
     }
 }

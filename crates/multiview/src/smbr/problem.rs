@@ -8,10 +8,16 @@ use lowrank_linalg::{
 
 use super::Matrix;
 
+/// An observation this many times as large as nine tenths of the others is taken for a gross error.
+const GROSS: f64 = 10.0;
+
 /// The largest observation is near 1, and each atom has norm 1 in the view where it is largest.
 pub(super) struct Problem {
     dictionaries: Vec<Matrix>,
     pub observations: Matrix,
+    /// What was cut off them, in the caller's units. ADMM would take rounds in proportion to a
+    /// gross error, whose size does not move the codes.
+    excess: Matrix,
     /// The weight of each row of the codes.
     row_weights: Vec<f64>,
     pub error_weight: Option<f64>,
@@ -49,13 +55,16 @@ impl Problem {
         }
         memory::check::<f64>(dictionaries[0].len().saturating_mul(dictionaries.len() + 3))?;
         atom_norms.iter_mut().filter(|norm| **norm < f64::MIN_POSITIVE).for_each(|it| *it = 1.0);
-        let unit = magnitude(observations.as_view());
+        let bound = if error_weight.is_some() { gross_level(&observations) } else { f64::INFINITY };
+        let clipped = observations.map(|entry| clip(entry, bound));
+        let unit = magnitude(clipped.as_view());
         let normalised = |atoms| scale_columns(atoms, atom_norms.iter().map(|norm| norm.recip()));
         // No correlation comes near this, so a larger weight has the same answer.
         let bounded = |weight: f64| weight.min(1e100);
         Ok(Self {
             dictionaries: dictionaries.into_iter().map(normalised).collect(),
-            observations: observations / unit,
+            excess: observations - &clipped,
+            observations: clipped / unit,
             row_weights: atom_norms.iter().map(|it| bounded(joint_weight / it / unit)).collect(),
             error_weight: error_weight.map(|weight| bounded(weight / unit)),
             unit,
@@ -67,9 +76,21 @@ impl Problem {
         (self.atom_norms.len(), self.dictionaries.len())
     }
 
+    /// Whether each observation that was cut is still an error of its own sign. Then the codes are
+    /// also those of the whole observations.
+    pub fn keeps_its_gross_errors(&self, errors: &Matrix) -> bool {
+        let agrees = |(&cut, &error): (&f64, &f64)| cut == 0.0 || cut.signum() * error > 0.0;
+        self.excess.iter().zip(errors).all(agrees)
+    }
+
+    pub fn restore_observations(&mut self) {
+        self.observations += &self.excess / self.unit;
+        self.excess.fill(0.0);
+    }
+
     pub fn in_callers_units(&self, codes: &Matrix, errors: &Matrix) -> (Matrix, Matrix) {
         let factors = Vec::from_iter(self.atom_norms.iter().map(|norm| self.unit / norm));
-        (scale_rows(codes.clone(), &factors), errors * self.unit)
+        (scale_rows(codes.clone(), &factors), errors * self.unit + &self.excess)
     }
 
     /// Each `(X_i'X_i + rho I)^-1 X_i'`, through the Gram matrix of the short side.
@@ -100,7 +121,8 @@ impl Problem {
     /// The objective, in the caller's units.
     pub fn objective(&self, codes: &Matrix, errors: &Matrix) -> Result<f64, Error> {
         let Certificate { without_errors, of_errors, .. } = self.certify(codes, errors, codes)?;
-        Ok((without_errors + of_errors) * self.unit * self.unit)
+        let of_excess = self.error_weight.unwrap_or(0.0) * l1_norm(self.excess.as_slice());
+        Ok(((without_errors + of_errors) * self.unit + of_excess) * self.unit)
     }
 
     /// The duality gap of `codes` and `errors`, as a sum of terms that are not negative. The dual
@@ -129,5 +151,13 @@ impl Problem {
             + (of_codes - feasible * dot(correlations.as_slice(), codes.as_slice())).abs()
             + (of_errors - feasible * dot(dual.as_slice(), errors.as_slice())).abs();
         Ok(Certificate { without_errors: half_square(&residual) + of_codes, of_errors, gap })
+    }
+}
+
+fn gross_level(observations: &Matrix) -> f64 {
+    let mut sizes = Vec::from_iter(observations.iter().map(|it| it.abs()).filter(|&it| it > 0.0));
+    match sizes.len() {
+        0 => f64::INFINITY,
+        count => GROSS * *sizes.select_nth_unstable_by((count - 1) * 9 / 10, f64::total_cmp).1,
     }
 }

@@ -7,12 +7,8 @@ use super::problem::{Certificate, Problem};
 
 /// The gap is measured, and rho reconsidered, once in so many rounds.
 const PERIOD: usize = 10;
-/// Rho changes if the primal and the dual residual differ by more than this factor.
-const IMBALANCE: f64 = 5.0;
 /// Below this, the regressions would keep too few digits.
 const LEAST_RHO: f64 = 1e-10;
-/// ADMM converges for any rho that stays fixed in the end.
-const MOST_CHANGES: usize = 20;
 
 pub(super) struct Solver<'a> {
     problem: &'a Problem,
@@ -23,7 +19,6 @@ pub(super) struct Solver<'a> {
     sparse_codes: Split<f64>,
     sparse_errors: Split<f64>,
     rounds: usize,
-    changes: usize,
     /// The last measure that the tolerance applies to, and the gap if it is this round's.
     residual: f64,
     gap: Option<f64>,
@@ -63,7 +58,6 @@ impl<'a> Solver<'a> {
             sparse_codes: Split::new(problem.codes_shape(), 1.0),
             sparse_errors: Split::new(problem.observations.shape(), 1.0),
             rounds: 0,
-            changes: 0,
             residual: f64::INFINITY,
             gap: None,
         })
@@ -94,23 +88,14 @@ impl<'a> Solver<'a> {
             *copy = self.problem.shrink_rows(shifted, step);
             Ok(())
         })?;
-        let next_rho = self.next_rho(codes, &earlier)?;
+        let next_rho = match self.rounds.is_multiple_of(PERIOD) {
+            true => self.sparse_codes.balanced_rho(codes, &earlier)?.max(LEAST_RHO),
+            false => rho,
+        };
         if next_rho != rho {
             self.regressions = self.problem.ridge_regressions(next_rho)?;
-            self.changes += 1;
         }
         self.sparse_codes.update_multiplier(codes, next_rho).map(drop)
-    }
-
-    /// Moves rho so that the primal and the dual residual fall together.
-    fn next_rho(&self, codes: &Matrix, earlier_copy: &Matrix) -> Result<f64, Error> {
-        let rho = self.sparse_codes.rho();
-        if !self.rounds.is_multiple_of(PERIOD) || self.changes == MOST_CHANGES {
-            return Ok(rho);
-        }
-        let ratio = self.sparse_codes.residual_ratio(codes, earlier_copy)?;
-        let is_balanced = (IMBALANCE.recip()..=IMBALANCE).contains(&ratio);
-        Ok(if is_balanced { rho } else { (rho * ratio.sqrt().clamp(0.1, 10.0)).max(LEAST_RHO) })
     }
 
     /// `e_i` is midway between `y_i - X_i g_i` and its anchor. Then `u_i` and its multiplier.

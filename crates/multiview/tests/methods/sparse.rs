@@ -81,6 +81,21 @@ fn smbr_certifies_one_answer_in_any_units() {
     }
 }
 
+#[test]
+fn smbr_sets_a_huge_error_aside_but_not_a_large_entry_that_an_atom_explains() {
+    let (mut x, mut y) = planted();
+    let settings = settings(5000);
+    let usual = settings.fit(&x, &y).unwrap();
+    y[(11, 1)] = 1e30;
+    let found = settings.fit(&x, &y).unwrap();
+    assert_close(&found.codes, &usual.codes, 1e-6);
+    assert_eq!(found.errors[(11, 1)], 1e30);
+
+    (x[1][(11, 5)], y[(11, 1)]) = (50.0, 50.0);
+    let found = settings.fit(&x, &y).unwrap();
+    assert!(found.codes[(5, 1)] > 0.9 && found.errors[(11, 1)] == 0.0);
+}
+
 /// The samples are the dictionary, and each new sample is coded by itself.
 fn coding<T: Real>(atoms: Samples<'_, T>) -> Result<Map<T>, Error> {
     let settings = Smbr { joint_weight: 5.0, ..Smbr::default() };
