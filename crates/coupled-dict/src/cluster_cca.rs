@@ -58,7 +58,7 @@ impl Clusters<'_> {
         }
         let mut moment = gram(transposed(&scale_columns(self.codes.clone(), roots)));
         moment.set_diagonal(&moment.diagonal().add_scalar(ridge));
-        Ok(invert_lower(&cholesky(&moment)?)?)
+        invert_lower(cholesky(moment)?)
     }
 
     /// For each class, what stands for it, and what stands for its nearest rival by cosine.

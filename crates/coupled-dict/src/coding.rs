@@ -1,36 +1,32 @@
 //! What all three methods share: a view's dictionary and codes, their start, and their steps.
 
 use dict_learn::{Coder, Lasso, Online};
-use lowrank_core::{Input, check};
-use lowrank_linalg::{add_product, gram, product, transposed};
+use lowrank_core::{Place, check, memory, view_name};
+use lowrank_linalg::{add_product, frobenius_norm, gram, product, transposed, unit_columns};
 
-use crate::{Error, Matrix};
+use crate::{Embedding, Error, Matrix};
 
 /// The samples in one batch of the start.
 const BATCH: usize = 512;
-
-/// One view's way into the common space: `x -> map * lasso(x, dictionary)`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Embedding {
-    /// An atom in each column.
-    pub dictionary: Matrix,
-    /// How samples are coded.
-    pub coder: Lasso,
-    /// From codes to the common space.
-    pub map: Matrix,
-}
-
-impl Embedding {
-    /// The common features of samples from this view.
-    pub fn embed<'a>(&self, samples: impl Into<Input<'a, f64>>) -> Result<Matrix, Error> {
-        Ok(product(&self.map, &self.coder.code(&self.dictionary, samples)?.to_dense())?)
-    }
-}
 
 pub(crate) struct View<'a> {
     pub samples: &'a Matrix,
     pub dictionary: Matrix,
     pub codes: Matrix,
+}
+
+/// Requires views that can be fitted, and the memory for their copies, codes and maps.
+pub(crate) fn check_views(views: &[Matrix; 2], atoms: usize) -> Result<(), Error> {
+    for (at, view) in views.iter().enumerate() {
+        check::data(view_name(at), view.as_view())?;
+        // The objective is a sum of squares.
+        let norm = frobenius_norm(view);
+        if norm > 0.0 && !norm.powi(2).is_normal() {
+            return Err(Error::OutOfRange(Place::View(at)));
+        }
+    }
+    let codes = atoms.saturating_mul(atoms.saturating_add(views[0].ncols() + views[1].ncols()));
+    memory::check::<f64>(codes.saturating_add(views[0].len() + views[1].len()).saturating_mul(3))
 }
 
 /// Learns one dictionary for paired samples set one above the other, and cuts it in two.
@@ -40,11 +36,16 @@ pub(crate) fn joint_start(
     online: Online<Lasso>,
     batches: usize,
 ) -> Result<([Matrix; 2], Matrix), Error> {
-    check::data("the first view", first.as_view())?;
-    check::data("the second view", second.as_view())?;
-    check::size("the second view's sample count", first.ncols(), second.ncols())?;
+    check::count("the batches of the start", batches)?;
+    if first.ncols() != second.ncols() {
+        return Err(Error::UnequalLengths {
+            view: 1,
+            expected: first.ncols(),
+            found: second.ncols(),
+        });
+    }
     let both = stacked(first, second);
-    let passes = (batches * BATCH).div_ceil(both.ncols()).min(batches);
+    let passes = batches.saturating_mul(BATCH).div_ceil(both.ncols()).min(batches);
     let dictionary = Online { batch_size: BATCH, passes, ..online }.fit(&both)?.dictionary;
     let halves = [0..first.nrows(), first.nrows()..both.nrows()];
     let codes = online.coder.code(&dictionary, &both)?.to_dense();
@@ -53,20 +54,18 @@ pub(crate) fn joint_start(
 
 impl<'a> View<'a> {
     pub fn pair(
-        samples: [&'a Matrix; 2],
+        samples: &'a [Matrix; 2],
         [d1, d2]: [Matrix; 2],
         [a1, a2]: [Matrix; 2],
     ) -> Result<[Self; 2], Error> {
         let atoms = d1.ncols();
         let view = |samples: &'a Matrix, dictionary: Matrix, codes: Matrix| {
             check::data("the codes", codes.as_view())?;
-            check::size("the length of an atom", samples.nrows(), dictionary.nrows())?;
-            check::size("the number of atoms", atoms, dictionary.ncols())?;
-            check::size("the length of a code", atoms, codes.nrows())?;
-            check::size("the number of codes", samples.ncols(), codes.ncols())?;
+            check::shape("a dictionary", (samples.nrows(), atoms), dictionary.shape())?;
+            check::shape("the codes", (atoms, samples.ncols()), codes.shape())?;
             Ok::<_, Error>(Self { samples, dictionary, codes })
         };
-        Ok([view(samples[0], d1, a1)?, view(samples[1], d2, a2)?])
+        Ok([view(&samples[0], d1, a1)?, view(&samples[1], d2, a2)?])
     }
 
     pub fn embeddings(
@@ -90,29 +89,32 @@ impl<'a> View<'a> {
         coder: Lasso,
     ) -> Result<(), Error> {
         let (target, map) = (target * weight.sqrt(), map * weight.sqrt());
-        self.codes = coder
-            .code(&stacked(&self.dictionary, &map), &stacked(self.samples, &target))?
-            .to_dense();
+        self.codes =
+            coder.code(stacked(&self.dictionary, &map), stacked(self.samples, &target))?.to_dense();
         Ok(())
     }
 
-    /// Moves each atom in turn to its best direction, at length 1. An unused atom becomes zero.
+    /// Moves each atom in turn to its best direction, at norm 1. An unused atom becomes zero for good,
+    /// so a view whose codes are all zero is an error.
     pub fn sweep(&mut self) -> Result<(), Error> {
+        if self.codes.iter().all(|&code| code == 0.0) {
+            return Err(Error::Uncorrelated);
+        }
         let (usage, cross) =
             (gram(transposed(&self.codes)), product(self.samples, transposed(&self.codes))?);
         for at in 0..usage.ncols() {
             self.dictionary.column_mut(at).fill(0.0);
-            let best = cross.column(at) - product(&self.dictionary, usage.columns(at, 1))?;
-            self.dictionary.set_column(at, &(&best / (best.norm() + f64::EPSILON)));
+            let best = cross.columns(at, 1) - product(&self.dictionary, usage.columns(at, 1))?;
+            self.dictionary.columns_mut(at, 1).copy_from(&unit_columns(best));
         }
         Ok(())
     }
 
     /// `|X - D A|^2`.
-    pub fn misfit(&self) -> Result<f64, Error> {
-        let mut misfit = self.samples.clone();
-        add_product(&mut misfit, -1.0, &self.dictionary, &self.codes)?;
-        Ok(misfit.norm_squared())
+    pub fn squared_residual(&self) -> Result<f64, Error> {
+        let mut residual = self.samples.clone();
+        add_product(&mut residual, -1.0, &self.dictionary, &self.codes)?;
+        Ok(residual.norm_squared())
     }
 }
 

@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
 use dict_learn::{Coder, Lasso, Online};
-use lowrank_core::{Iteration, Observer, Run, Stopping, check};
-use lowrank_linalg::{product, scale_columns, transposed};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_linalg::{converted, product, scale_columns, transposed};
 
 use crate::cluster_cca::{self, Clusters};
-use crate::coding::{View, joint_start};
+use crate::coding::{View, check_views, joint_start};
+use crate::embedding::cast;
 use crate::{Embedding, Error, Matrix};
 
 /// The products wanted in the common space, with a sample's own class and with another.
@@ -14,6 +15,8 @@ const DIFFERENT: f64 = -0.5;
 
 /// What each class is pushed away from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Rivals {
     /// GCDL1: the mean of the nearest other class.
     Classes,
@@ -23,23 +26,32 @@ pub enum Rivals {
 
 /// Generalised coupled dictionary learning (Mandal and Biswas, 2016). The views are coupled by
 /// their classes, so their columns need not be paired.
+///
+/// The problem is not convex, and the method runs a fixed number of rounds. `Completed` does not
+/// certify a minimum. The report's residual is the codes' relative change in the last round.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Gcdl {
     /// Which variant.
     pub rivals: Rivals,
-    /// The atoms in each dictionary.
+    /// k, the atoms in each dictionary.
+    #[doc(alias = "n_components")]
     pub atoms: usize,
     /// How samples are coded.
     pub coder: Lasso,
-    /// The weight of the coupling.
+    /// μ, the weight of the coupling.
+    #[doc(alias = "mu")]
     pub weight: f64,
-    /// The ridge on the codes' second moments.
+    /// κ, the ridge on the codes' second moments.
+    #[doc(alias = "kappa")]
     pub ridge: f64,
-    /// The weight of the rivals.
+    /// η, the weight of the rivals.
+    #[doc(alias = "eta")]
     pub repulsion: f64,
     /// The batches of online learning that start the dictionaries.
     pub start_batches: usize,
     /// The rounds to run. There is no stopping test.
+    #[doc(alias = "max_iter")]
     pub rounds: usize,
     /// Seeds the start.
     pub seed: u64,
@@ -64,14 +76,60 @@ impl Gcdl {
 
     /// Fits two views, with a class number for each sample. A class that only one view has shapes
     /// that view's dictionary, and not the maps.
-    pub fn run(
+    pub fn fit<'a, T: Real>(
         &self,
-        samples: [&Matrix; 2],
+        views: [impl Into<Input<'a, T>>; 2],
         labels: [&[usize]; 2],
-        observer: impl Observer,
+    ) -> Result<[Embedding<T>; 2], Error> {
+        Ok(self.run(views, labels, unobserved)?.converged()?)
+    }
+
+    /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel.
+    pub fn run<'a, T: Real>(
+        &self,
+        views: [impl Into<Input<'a, T>>; 2],
+        labels: [&[usize]; 2],
+        mut observer: impl Observer,
+    ) -> Result<Run<[Embedding<T>; 2]>, Error> {
+        cast(self.solve(&views.map(converted), labels, None, &mut observer)?)
+    }
+
+    /// The same from given `dictionaries` and `codes`.
+    pub fn run_from<'a, 'd, 'c, T: Real>(
+        &self,
+        views: [impl Into<Input<'a, T>>; 2],
+        labels: [&[usize]; 2],
+        dictionaries: [impl Into<Input<'d, T>>; 2],
+        codes: [impl Into<Input<'c, T>>; 2],
+        mut observer: impl Observer,
+    ) -> Result<Run<[Embedding<T>; 2]>, Error> {
+        let start = (dictionaries.map(converted), codes.map(converted));
+        cast(self.solve(&views.map(converted), labels, Some(start), &mut observer)?)
+    }
+
+    fn solve(
+        &self,
+        samples: &[Matrix; 2],
+        labels: [&[usize]; 2],
+        start: Option<Start>,
+        observer: &mut dyn Observer,
     ) -> Result<Run<[Embedding; 2]>, Error> {
         let _span = tracing::info_span!("gcdl").entered();
+        check_views(samples, self.atoms)?;
+        check::non_negative("the coupling's weight", self.weight)?;
+        check::positive("the ridge", self.ridge)?;
+        check::non_negative("the rivals' weight", self.repulsion)?;
         let members = common_classes(samples, labels)?;
+        let (dictionaries, codes) = start.map_or_else(|| self.start(samples, &members), Ok)?;
+        let views = View::pair(samples, dictionaries, codes)?;
+        let mut solver = Solver { settings: self, views, members, maps: Default::default() };
+        let report = Stopping::iterate_exactly(self.rounds, &mut solver, observer)?;
+        Ok(Run::new(View::embeddings(solver.views, solver.maps, self.coder), report))
+    }
+
+    /// One dictionary, learned from pairs within each class. If a sample is left without a partner,
+    /// each view is coded by itself.
+    fn start(&self, samples: &[Matrix; 2], members: &[Vec<Vec<usize>>; 2]) -> Result<Start, Error> {
         let classes = members[0].iter().zip(&members[1]);
         let (first, second): (Vec<usize>, Vec<usize>) =
             classes.flat_map(|(a, b)| a.iter().copied().zip(b.iter().copied())).unzip();
@@ -82,44 +140,25 @@ impl Gcdl {
         let all_paired = samples.iter().all(|view| view.ncols() == first.len());
         let codes = |view: usize, order: &[usize]| {
             if !all_paired {
-                return self
-                    .coder
-                    .code(&dictionaries[view], samples[view])
-                    .map(|codes| codes.to_dense());
+                return Ok(self.coder.code(&dictionaries[view], &samples[view])?.to_dense());
             }
             let mut codes = shared.clone();
-            order
-                .iter()
-                .zip(shared.column_iter())
-                .for_each(|(&at, code)| codes.set_column(at, &code));
-            Ok(codes)
+            for (&at, code) in order.iter().zip(shared.column_iter()) {
+                codes.set_column(at, &code);
+            }
+            Ok::<_, Error>(codes)
         };
         let codes = [codes(0, &first)?, codes(1, &second)?];
-        self.run_from(samples, labels, dictionaries, codes, observer)
-    }
-
-    /// The same from given `dictionaries` and `codes`.
-    pub fn run_from(
-        &self,
-        samples: [&Matrix; 2],
-        labels: [&[usize]; 2],
-        dictionaries: [Matrix; 2],
-        codes: [Matrix; 2],
-        observer: impl Observer,
-    ) -> Result<Run<[Embedding; 2]>, Error> {
-        check::non_negative("the coupling's weight", self.weight)?;
-        check::positive("the ridge", self.ridge)?;
-        let (members, views) =
-            (common_classes(samples, labels)?, View::pair(samples, dictionaries, codes)?);
-        let mut solver = Solver { settings: self, views, members, maps: Default::default() };
-        let report = Stopping::iterate_exactly(self.rounds, &mut solver, observer)?;
-        Ok(Run::new(View::embeddings(solver.views, solver.maps, self.coder), report))
+        Ok((dictionaries, codes))
     }
 }
 
+/// Each view's dictionary, and each view's codes.
+type Start = ([Matrix; 2], [Matrix; 2]);
+
 /// For each view, the positions of the samples of each class that both views have.
 fn common_classes(
-    samples: [&Matrix; 2],
+    samples: &[Matrix; 2],
     labels: [&[usize]; 2],
 ) -> Result<[Vec<Vec<usize>>; 2], Error> {
     let mut classes: BTreeMap<usize, [Vec<usize>; 2]> = BTreeMap::new();
@@ -167,9 +206,10 @@ impl Iteration for Solver<'_> {
     fn objective(&self) -> Result<f64, Error> {
         let Gcdl { weight, coder, .. } = *self.settings;
         let of_view = |(at, view): (usize, &View<'_>)| {
-            let gap =
+            let mismatch =
                 (self.target(at) - product(&self.similarity(at)?, &view.codes)?).norm_squared();
-            Ok((view.misfit()? + weight * gap) / 2.0 + coder.weight * view.codes.lp_norm(1))
+            Ok((view.squared_residual()? + weight * mismatch) / 2.0
+                + coder.weight * view.codes.lp_norm(1))
         };
         self.views.iter().enumerate().map(of_view).sum()
     }
@@ -196,12 +236,12 @@ impl Solver<'_> {
         let scales = common
             .column_iter()
             .map(|code| code.norm())
-            .map(|length| if length > 0.0 { length.recip() } else { 0.0 });
+            .map(|norm| if norm > 0.0 { norm.recip() } else { 0.0 });
         let (unit, members) = (scale_columns(codes.clone(), scales), &self.members[1 - view]);
         let medians = Matrix::from_fn(unit.nrows(), members.len(), |atom, class| {
             median(members[class].iter().map(|&at| unit[(atom, at)]).collect())
         });
-        Ok(product(transposed(&product(map, &medians)?), &self.maps[view])?)
+        product(transposed(&product(map, &medians)?), &self.maps[view])
     }
 }
 

@@ -1,12 +1,17 @@
 use dict_learn::{Lasso, Online};
-use lowrank_core::{Iteration, Observer, Run, Stopping, check};
-use lowrank_linalg::{gram, numerical_svd, product, scale_columns, solve_shifted, transposed};
+use lowrank_core::{Input, Iteration, Observer, Real, Run, Stopping, check, unobserved};
+use lowrank_linalg::{
+    converted, gram, numerical_svd, product, scale_columns, solve_shifted, transposed,
+};
 
-use crate::coding::{View, joint_start};
+use crate::coding::{View, check_views, joint_start};
+use crate::embedding::cast;
 use crate::{Embedding, Error, Matrix};
 
 /// How the codes of two views are tied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Coupling {
     /// SCDL (Wang, Zhang, Liang and Pan, 2012): a map `W_i` takes each view's codes to the other's.
     /// The first view's codes are the common space.
@@ -16,19 +21,28 @@ pub enum Coupling {
 }
 
 /// SCDL and CDL, for views whose columns are paired. They differ only in their [`Coupling`].
+///
+/// The problem is not convex. `Converged` is the authors' test: their measure of the objective
+/// changed by less than the tolerance in one round. That does not certify a minimum, so the report
+/// has no gap.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias("scdl", "cdl"))]
 pub struct Paired {
     /// Which method.
     pub coupling: Coupling,
-    /// The atoms in each dictionary.
+    /// k, the atoms in each dictionary.
+    #[doc(alias = "n_components")]
     pub atoms: usize,
     /// How samples are coded.
     pub coder: Lasso,
-    /// The weight of the coupling.
+    /// μ, the weight of the coupling.
+    #[doc(alias("mu", "gamma"))]
     pub weight: f64,
-    /// The ridge on the maps.
+    /// ν, the ridge on the maps.
+    #[doc(alias = "nu")]
     pub map_ridge: f64,
-    /// The share of the way to its best value that a map moves in a round.
+    /// The share, from 0 to 1, of the way to its best value that a map moves in a round.
     pub map_step: f64,
     /// The batches of online learning that start the dictionaries.
     pub start_batches: usize,
@@ -59,32 +73,58 @@ impl Paired {
         Self { coupling: Coupling::Common, ..Self::scdl() }
     }
 
-    /// Fits two views. Column `j` of both must show the same thing.
-    pub fn run(
+    /// Fits two views. Column `j` of both must show the same thing. Running out of rounds is an
+    /// error.
+    pub fn fit<'a, T: Real>(
         &self,
-        samples: [&Matrix; 2],
-        observer: impl Observer,
-    ) -> Result<Run<[Embedding; 2]>, Error> {
-        let _span = tracing::info_span!("paired dictionaries").entered();
-        let online = Online { seed: self.seed, ..Online::new(self.atoms, self.coder) };
-        let (dictionaries, codes) = joint_start(samples, online, self.start_batches)?;
-        self.run_from(samples, dictionaries, &codes, observer)
+        views: [impl Into<Input<'a, T>>; 2],
+    ) -> Result<[Embedding<T>; 2], Error> {
+        Ok(self.run(views, unobserved)?.converged()?)
+    }
+
+    /// Like [`fit`](Self::fit), but `observer` sees each round and may cancel, and an unfinished
+    /// answer can be kept.
+    pub fn run<'a, T: Real>(
+        &self,
+        views: [impl Into<Input<'a, T>>; 2],
+        mut observer: impl Observer,
+    ) -> Result<Run<[Embedding<T>; 2]>, Error> {
+        cast(self.solve(&views.map(converted), None, &mut observer)?)
     }
 
     /// The same from given `dictionaries`, and `codes` that both views share at first.
-    pub fn run_from(
+    pub fn run_from<'a, 'd, 'c, T: Real>(
         &self,
-        samples: [&Matrix; 2],
-        dictionaries: [Matrix; 2],
-        codes: &Matrix,
-        observer: impl Observer,
+        views: [impl Into<Input<'a, T>>; 2],
+        dictionaries: [impl Into<Input<'d, T>>; 2],
+        codes: impl Into<Input<'c, T>>,
+        mut observer: impl Observer,
+    ) -> Result<Run<[Embedding<T>; 2]>, Error> {
+        let start = (dictionaries.map(converted), converted(codes));
+        cast(self.solve(&views.map(converted), Some(start), &mut observer)?)
+    }
+
+    fn solve(
+        &self,
+        samples: &[Matrix; 2],
+        start: Option<([Matrix; 2], Matrix)>,
+        observer: &mut dyn Observer,
     ) -> Result<Run<[Embedding; 2]>, Error> {
+        let _span = tracing::info_span!("paired dictionaries").entered();
+        check_views(samples, self.atoms)?;
         check::non_negative("the coupling's weight", self.weight)?;
         check::positive("the maps' ridge", self.map_ridge)?;
+        let is_share = (0.0..=1.0).contains(&self.map_step);
+        check::parameter("the maps' step", self.map_step, "from 0 to 1", is_share)?;
+        let online = Online { seed: self.seed, ..Online::new(self.atoms, self.coder) };
+        let (dictionaries, codes) = match start {
+            Some(start) => start,
+            None => joint_start(samples.each_ref(), online, self.start_batches)?,
+        };
         let identity = Matrix::identity(codes.nrows(), codes.nrows());
         let mut solver = Solver {
             settings: self,
-            views: View::pair(samples, dictionaries, [codes.clone(), codes.clone()])?,
+            views: View::pair(samples, dictionaries, [codes.clone(), codes])?,
             maps: [identity.clone(), identity.clone()],
             across: [identity.clone(), identity.clone()],
             objective: 0.0,
@@ -165,7 +205,7 @@ impl Solver<'_> {
                 return Err(Error::SingularMap);
             }
             let scaled = scale_columns(found.right, found.values.iter().map(|value| value.recip()));
-            Ok(product(&scaled, transposed(&found.left))?)
+            product(&scaled, transposed(&found.left))
         };
         Ok([inverse(&self.maps[0])?, inverse(&self.maps[1])?])
     }
@@ -174,9 +214,9 @@ impl Solver<'_> {
     fn measure(&self, at: usize) -> Result<f64, Error> {
         let (Paired { weight, map_ridge, coder, .. }, view) = (*self.settings, &self.views[at]);
         let densest = view.codes.column_iter().map(|code| code.lp_norm(1)).fold(0.0, f64::max);
-        let gap =
+        let mismatch =
             (&self.views[1 - at].codes - product(&self.across[at], &view.codes)?).norm_squared();
-        let coupling = gap / 2.0 + map_ridge * self.maps[at].norm();
-        Ok(view.misfit()? / 4.0 + coder.weight * densest + weight * coupling)
+        let coupling = mismatch / 2.0 + map_ridge * self.maps[at].norm();
+        Ok(view.squared_residual()? / 4.0 + coder.weight * densest + weight * coupling)
     }
 }

@@ -1,6 +1,6 @@
 //! Against the specifications written out, and on planted couplings.
 
-use coupled_dict::{Coupling, Embedding, Gcdl, Paired, Rivals, Stopping, unobserved};
+use coupled_dict::{Coupling, Embedding, Error, Gcdl, Paired, Rivals, Stopping, unobserved};
 use testkit::plain::{Matrix, identity, inverse, lasso, stacked, svd, unit_columns};
 use testkit::{assert_close, gaussian};
 
@@ -12,9 +12,9 @@ fn planted(count: usize, seed: u64) -> ([Matrix; 2], Vec<usize>) {
     let labels: Vec<usize> = (0..count).map(|at| at % CLASSES).collect();
     let codes = gaussian::<f64>(ATOMS, CLASSES, 1).select_columns(&labels)
         + gaussian::<f64>(ATOMS, count, seed) * 0.15;
-    let view = |length: usize| {
-        let noise = gaussian::<f64>(length, count, seed + length as u64) * 0.02;
-        unit_columns(gaussian(length, ATOMS, length as u64)) * &codes / 2.0 + noise
+    let view = |features: usize| {
+        let noise = gaussian::<f64>(features, count, seed + features as u64) * 0.02;
+        unit_columns(gaussian(features, ATOMS, features as u64)) * &codes / 2.0 + noise
     };
     ([view(9), view(12)], labels)
 }
@@ -176,7 +176,8 @@ fn new_samples_find_their_class_across_the_views() {
         gcdl(Rivals::Samples),
     ] {
         let [first, second]: [Embedding; 2] = run.unwrap().converged().unwrap();
-        let (gallery, probes) = (first.embed(&new[0]).unwrap(), second.embed(&new[1]).unwrap());
+        let (gallery, probes) =
+            (first.transform(&new[0]).unwrap(), second.transform(&new[1]).unwrap());
         let distance = |at: usize, probe: usize| (gallery.column(at) - probes.column(probe)).norm();
         let nearest = |probe| {
             (0..30).min_by(|&a, &b| distance(a, probe).total_cmp(&distance(b, probe))).unwrap()
@@ -190,4 +191,6 @@ fn views_that_cannot_be_coupled_are_refused() {
     let ([x, y], labels) = planted(20, 2);
     assert!(Paired::scdl().run([&x, &y.columns(0, 19).into_owned()], unobserved).is_err());
     assert!(Gcdl::new(Rivals::Classes).run([&x, &y], [&labels, &[9; 20]], unobserved).is_err());
+    // Against these samples the lasso's weight leaves no code, and so no atom.
+    assert_eq!(Paired::scdl().fit([x * 1e-6, y * 1e-6]), Err(Error::Uncorrelated));
 }
