@@ -7,6 +7,7 @@ pub fn accuracy(verdicts: impl IntoIterator<Item = bool>) -> f64 {
 
 /// The mean and the scatter of repeated measurements. It is written `mean ± deviation`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Spread {
     /// The mean, or NaN if there are no values.
     pub mean: f64,

@@ -6,6 +6,7 @@ use crate::Error;
 
 /// Noise that turns each pixel, with a given chance, to black or to white.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SaltAndPepper {
     /// The share of pixels that are hit, from 0 to 1.
     pub density: f64,
@@ -38,6 +39,7 @@ impl SaltAndPepper {
 
 /// A block of random grey levels at a random place, of the image's proportions.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Occlusion {
     /// The share of the image that it covers, from 0 to 1.
     pub area: f64,
@@ -62,9 +64,9 @@ impl Occlusion {
         rng.set_stream(2);
         for image in images {
             let [rows, columns] = [image.len() / width, width].map(|side| {
-                let length = (side as f64 * self.area.sqrt()).round() as usize;
-                let first = rng.random_range(0..=side - length);
-                first..first + length
+                let extent = (side as f64 * self.area.sqrt()).round() as usize;
+                let first = rng.random_range(0..=side - extent);
+                first..first + extent
             });
             for row in rows {
                 image[row * width..][columns.clone()].fill_with(|| rng.random());

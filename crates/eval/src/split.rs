@@ -11,6 +11,8 @@ use crate::Error;
 
 /// Which samples of each group train. It is written `first:T` or `random:T`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Pick {
     /// The first so many.
     First(usize),
@@ -20,6 +22,7 @@ pub enum Pick {
 
 /// Positions of samples, each list in ascending order.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Split {
     /// Those to fit.
     pub train: Vec<usize>,

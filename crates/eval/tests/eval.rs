@@ -69,3 +69,18 @@ fn a_block_covers_its_share() {
     let covered = image.chunks(30).map(|row| row.iter().filter(|&&pixel| pixel >= 0.0).count());
     assert_eq!(covered.filter(|&count| count > 0).collect::<Vec<_>>(), [15; 10]);
 }
+
+#[test]
+fn the_nearest_neighbour_is_the_same_at_any_scale_and_beside_a_huge_sample() {
+    let [gallery, probes] =
+        [(50, 1), (300, 2)].map(|(count, seed)| gaussian::<f32>(6, count, seed));
+    let expected = nearest(&gallery, &probes).unwrap();
+    for scale in [1e-30, 1e30] {
+        assert_eq!(nearest(&gallery * scale, &probes * scale).unwrap(), expected);
+        let squares = eval::map_distances(&gallery * scale, &probes * scale, |_, all| all[0]);
+        assert!(matches!(squares, Err(Error::OutOfRange(_))));
+    }
+    for huge in [1e7, 1e30] {
+        assert_eq!(nearest(gallery.clone().insert_column(50, huge), &probes).unwrap(), expected);
+    }
+}
