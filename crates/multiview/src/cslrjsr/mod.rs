@@ -7,7 +7,7 @@
 //! sum_i (|P'X_i - D_i G_i|^2 / 2 + low_rank_weight |G_i|_*) + joint_weight |G|_2,1 + |P|_*
 //! ```
 //!
-//! with `P'P = I` and atoms of length at most 1. `G` is the codes side by side, and its l2,1 norm
+//! with `P'P = I` and atoms of norm at most 1. `G` is the codes side by side, and its l2,1 norm
 //! is over rows. `docs/algorithms.md` lists where this departs from the printed paper, and why.
 
 mod model;
@@ -30,7 +30,8 @@ pub use self::start::Start;
 ///
 /// The problem is not convex. The solver stops by the paper's test, once the constraints hold,
 /// which does not certify a minimum, so its report has no gap. It accepts `f32` and `f64`, and
-/// keeps its variables in `f64` for both.
+/// keeps its variables in `f64` for both. Each sample is first scaled to one norm, and rounded to
+/// the digits of `f32`.
 ///
 /// ```
 /// use multiview::Cslrjsr;

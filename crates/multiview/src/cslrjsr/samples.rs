@@ -18,7 +18,7 @@ impl Samples<f64> {
     pub fn new(samples: &Matrix) -> Result<Self, Error> {
         let is_triangle = samples.ncols() >= samples.nrows();
         let matrix = if is_triangle {
-            qr_triangle(&samples.transpose())?.transpose()
+            qr_triangle(samples.transpose())?.transpose()
         } else {
             samples.clone()
         };

@@ -139,7 +139,7 @@ impl Projection {
         let (rho, mut right_side) = (self.low_rank.rho(), fitted);
         add_scaled(right_side.as_mut_slice(), rho, self.low_rank.anchor().as_slice());
         let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + rho).recip()).collect();
-        self.matrix = polar(&scale_rows(right_side, &inverse))?;
+        self.matrix = polar(scale_rows(right_side, &inverse))?;
         Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, next_rho)?))
     }
 }
@@ -201,7 +201,7 @@ impl Solver {
 
 /// Singular value thresholding in single precision.
 fn threshold_roughly(matrix: &Matrix, threshold: f64, out: &mut Matrix) -> Result<(), Error> {
-    *out = converted(&Nuclear::new(1.0)?.prox(&converted(matrix), threshold as f32)?);
+    *out = converted(&Nuclear::new(1.0)?.prox(converted(matrix), threshold as f32)?);
     Ok(())
 }
 

@@ -69,7 +69,7 @@ impl Span {
     pub fn whole(Pooled { samples, counts }: Pooled) -> Result<Self, Error> {
         let padded_width = samples.ncols().max(samples.nrows());
         memory::check::<f64>(samples.nrows().saturating_mul(4 * padded_width))?;
-        Ok(Self::new(svd(&samples.resize_horizontally(padded_width, 0.0))?, &counts))
+        Ok(Self::new(svd(samples.resize_horizontally(padded_width, 0.0))?, &counts))
     }
 
     /// The dimensions that this span has room for.

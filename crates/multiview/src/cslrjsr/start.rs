@@ -31,7 +31,7 @@ impl Start {
         let learner =
             Online { passes: 2, seed: rng.random(), ..Online::new(atoms, Lasso::new(0.15)) };
         let dictionaries = threads::map(&span.views, |view| {
-            Ok(learner.fit(&unit_columns(product(transposed(&projection), view)?))?.dictionary)
+            Ok(learner.fit(unit_columns(product(transposed(&projection), view)?))?.dictionary)
         });
         Ok(Self {
             dictionaries: dictionaries.into_iter().collect::<Result<_, Error>>()?,

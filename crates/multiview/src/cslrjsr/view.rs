@@ -76,7 +76,7 @@ impl View {
         let codes: DMatrix<T> = converted(&self.codes);
         let samples_by_codes = product(samples.factor(), transposed(&codes))?;
         let cross = converted(&product(transposed(projection), &samples_by_codes)?);
-        let usage = converted(&gram(transposed(&codes)));
+        let usage = converted(gram(transposed(&codes)));
         update_atoms(&mut self.dictionary, &usage, &cross, ATOM_SWEEPS)?;
         product(&samples_by_codes, transposed(&converted(&self.dictionary)))
     }

@@ -19,7 +19,7 @@ use lowrank_linalg::{
 use nalgebra::DMatrix;
 
 pub use self::mirror::{Mirror, Mirrored};
-use self::view::{Principal, View};
+use self::view::View;
 use crate::choose;
 
 /// The ridges that are tried, as multiples of the mean non-zero variance.
@@ -43,7 +43,8 @@ pub enum Weights {
 
 /// The settings of SRCCA. What is `None` is chosen by cross-validation on the training images.
 ///
-/// It accepts `f32` and `f64`, and works in `f64` for both.
+/// Only robust PCA iterates, so the report is that of [`rpca::Pcp`] on the images, and the rest is
+/// solved exactly. It accepts `f32` and `f64`, and works in `f64` for both.
 ///
 /// ```
 /// use multiview::srcca::{Mirror, Mirrored, Srcca, Weights};
@@ -145,7 +146,6 @@ impl Srcca {
             Weights::Separate(weight, other) => (Some(weight), Some(other)),
             Weights::Infinite => (None, None),
         };
-        let mean = column_mean(&samples)?;
         // The variances are squares, which must neither overflow nor vanish.
         let unit = magnitude(samples.as_view());
         samples /= unit;
@@ -160,6 +160,7 @@ impl Srcca {
                 correlate(&view, &mirrors, permutation, ridge, dims)?
             }
         };
+        let mean = view.origin(column_mean(&samples)?)? * unit;
         let projection = Projection { mean, basis: basis / unit };
         let mut model = SrccaModel { projection, ridge, dims, report: view.report };
         match &mut model.report {
@@ -191,7 +192,7 @@ impl Srcca {
         let raw = product(transposed(&view.basis), samples)?;
         let features = |train: &[usize]| {
             let principal =
-                Principal::of(&view.coordinates.select_columns(train), dims[dims.len() - 1])?;
+                view.principal(&view.coordinates.select_columns(train), dims[dims.len() - 1])?;
             let scores = product(transposed(&principal.directions), &raw)?;
             Ok(ridges
                 .iter()
@@ -219,7 +220,7 @@ impl Iteration for NothingRemoved {
 
 /// The principal directions, each divided by the root of its variance plus the ridge.
 fn closed_form(view: &View, ridge: f64, dims: usize) -> Result<(DMatrix<f64>, usize), Error> {
-    let principal = Principal::of(&view.coordinates, dims)?;
+    let principal = view.principal(&view.coordinates, dims)?;
     let gains = principal.gains(ridge);
     let directions = product(&view.basis, &principal.directions)?;
     Ok((scale_columns(directions, gains.iter().copied()), gains.len()))

@@ -1,6 +1,6 @@
 use lowrank_core::{Error, Observer, Report};
-use lowrank_linalg::{Svd, centred, column_mean, leading_svd};
-use nalgebra::DMatrix;
+use lowrank_linalg::{Svd, centred, column_mean, frobenius_norm, l2_norm, leading_svd, product};
+use nalgebra::{DMatrix, DVector};
 use rpca::Pcp;
 
 /// The low-rank part of the images or of their mirrors, as `basis * coordinates`.
@@ -9,6 +9,12 @@ pub(super) struct View {
     pub coordinates: DMatrix<f64>,
     pub report: Option<Report>,
 }
+
+/// What is this many times as large as the low-rank part is a gross error.
+const GROSS: f64 = 1e3;
+/// Variation below this share of the whole is not whitened. It is robust PCA's tolerance, and about
+/// the rounding of single precision.
+const WEAKEST: f64 = 1e-7;
 
 impl View {
     /// `weight` is a multiple of the usual one. Without it, nothing is removed.
@@ -31,38 +37,49 @@ impl View {
         }
         Ok(Self { coordinates: factors.coordinates(), basis: factors.left, report })
     }
+
+    /// What to subtract from a sample: the `mean` of the samples. If a gross error has carried that
+    /// so far off that the difference would lose its digits, it is the mean of the low-rank part.
+    pub fn origin(&self, mean: DVector<f64>) -> Result<DVector<f64>, Error> {
+        if l2_norm(mean.as_slice()) <= GROSS * frobenius_norm(&self.coordinates) {
+            return Ok(mean);
+        }
+        column_mean(product(&self.basis, &self.coordinates)?)
+    }
+
+    /// The leading principal directions of some of the `coordinates`.
+    pub fn principal(&self, coordinates: &DMatrix<f64>, dims: usize) -> Result<Principal, Error> {
+        let (rank, samples) = coordinates.shape();
+        let centred = centred(coordinates, &column_mean(coordinates)?)?;
+        let Svd { left, values, .. } = leading_svd(&centred, dims.min(samples - 1))?;
+        let (whole, varying) = (frobenius_norm(coordinates), frobenius_norm(&centred));
+        // Robust PCA errs in proportion to a common offset too. The SVD alone errs far less.
+        let floor = WEAKEST * if self.report.is_some() { whole } else { varying.max(1e-5 * whole) };
+        let kept = values.iter().take_while(|&&value| value > floor).count();
+        if kept == 0 {
+            return Err(Error::NoVariance(0));
+        }
+        let root_of_freedom = ((samples - 1) as f64).sqrt();
+        Ok(Principal {
+            directions: left.resize_horizontally(kept, 0.0),
+            deviations: values.iter().take(kept).map(|value| value / root_of_freedom).collect(),
+            mean_deviation: varying / root_of_freedom / (rank as f64).sqrt(),
+        })
+    }
 }
 
 /// The leading principal directions of a view's coordinates.
 pub(super) struct Principal {
     pub directions: DMatrix<f64>,
-    variances: Vec<f64>,
-    /// Over all coordinates: the ridge's unit, as in [`cca::Cca`].
-    mean_variance: f64,
+    deviations: Vec<f64>,
+    /// The root of the mean variance over all coordinates: the ridge's unit, as in [`cca::Cca`].
+    mean_deviation: f64,
 }
 
 impl Principal {
-    pub fn of(coordinates: &DMatrix<f64>, dims: usize) -> Result<Self, Error> {
-        let (rank, samples) = coordinates.shape();
-        let centred = centred(coordinates, &column_mean(coordinates)?)?;
-        let Svd { left, values, .. } = leading_svd(&centred, dims.min(samples - 1))?;
-        // What varies no more than robust PCA's tolerance is its error, and must not be whitened.
-        let floor = 1e-7 * coordinates.norm();
-        let kept = values.iter().take_while(|&&value| value > floor).count();
-        if kept == 0 {
-            return Err(Error::NoVariance(0));
-        }
-        let freedom = (samples - 1) as f64;
-        Ok(Self {
-            directions: left.resize_horizontally(kept, 0.0),
-            variances: values.iter().take(kept).map(|value| value * value / freedom).collect(),
-            mean_variance: centred.norm_squared() / freedom / rank as f64,
-        })
-    }
-
     /// For each direction, one over the root of its variance plus the ridge.
     pub fn gains(&self, ridge: f64) -> Vec<f64> {
-        let gain = |variance: &f64| (variance + ridge * self.mean_variance).sqrt().recip();
-        self.variances.iter().map(gain).collect()
+        let gain = |deviation: &f64| deviation.hypot(ridge.sqrt() * self.mean_deviation).recip();
+        self.deviations.iter().map(gain).collect()
     }
 }

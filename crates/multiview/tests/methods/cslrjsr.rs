@@ -75,7 +75,7 @@ fn ten_rounds_match_their_snapshots() {
 #[test]
 fn the_end_keeps_its_invariants() {
     for rho in [Cslrjsr::PAPER, Cslrjsr::QUICK] {
-        let model = Cslrjsr { rho, ..Cslrjsr::default() }.fit(&views()).unwrap();
+        let model = Cslrjsr { rho, ..Cslrjsr::default() }.fit(views()).unwrap();
         assert_eq!(model.projection().shape(), (1024, 108 / 3));
         assert_orthonormal(model.projection(), 1e-8);
         for dictionary in model.dictionaries() {
@@ -112,10 +112,10 @@ fn an_unfinished_run_cannot_pass_for_a_model() {
         3 => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     };
-    let run = Cslrjsr::default().run(&views(), stop_at_three).unwrap();
+    let run = Cslrjsr::default().run(views(), stop_at_three).unwrap();
     assert_eq!((run.report().rounds, run.report().stop), (3, Stop::Cancelled));
     assert!(run.converged().is_err());
-    assert!(matches!(ten_rounds_from(1.0).fit(&views()), Err(lowrank_core::Error::Unfinished(_))));
+    assert!(matches!(ten_rounds_from(1.0).fit(views()), Err(lowrank_core::Error::Unfinished(_))));
 }
 
 #[test]

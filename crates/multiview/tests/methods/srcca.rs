@@ -21,7 +21,7 @@ fn fit(weights: Weights) -> SrccaModel {
 
 /// The products of the probes' features, which no sign or stacking changes. Their trace is 1.
 fn geometry(model: &SrccaModel) -> DMatrix<f64> {
-    let features = model.projection.transform(&trial().probes.pixels().map(f64::from)).unwrap();
+    let features = model.projection.transform(trial().probes.pixels().map(f64::from)).unwrap();
     features.transpose() * &features / features.norm_squared()
 }
 
@@ -76,6 +76,17 @@ fn any_permutation_can_be_the_mirror() {
     for mirror in [Mirror::RowsOf(0), Mirror::RowsOf(5), Mirror::Permutation(vec![3; 12])] {
         assert!(matches!(fit(Weights::Infinite, mirror), Err(lowrank_core::Error::Input(_))));
     }
+}
+
+#[test]
+fn an_offset_changes_no_feature_of_plain_cca() {
+    let (samples, labels) = (gaussian::<f64>(40, 30, 0), [0, 1, 2].repeat(10));
+    let settings = Srcca { weights: Weights::Infinite, ridge: Some(0.0), dims: Some(20) };
+    let features = |samples: DMatrix<f64>| {
+        let model = settings.fit(Mirrored::new(&samples, Mirror::RowsOf(4), &labels)).unwrap();
+        model.transform(&samples).unwrap().abs()
+    };
+    assert_close(&features(samples.add_scalar(2e6)), &features(samples), 1e-6);
 }
 
 #[test]
