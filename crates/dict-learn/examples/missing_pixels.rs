@@ -8,9 +8,9 @@ fn main() -> Result<(), Error> {
     let sources = testkit::gaussian::<f64>(64, 40, 0) / 8.0;
     let batch = |number| &sources * testkit::sparse(40, 256, 0.06, 2.0, number);
 
-    let mut stream = Stream::seeded(60, &batch(0), 0)?;
+    let mut stream = Stream::seeded(60, batch(0), 0)?;
     for number in 0..150 {
-        stream.feed(&Lasso::new(0.1), &batch(number))?;
+        stream.feed(Lasso::new(0.1), batch(number))?;
     }
 
     let whole = batch(1000);

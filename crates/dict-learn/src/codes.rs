@@ -1,10 +1,11 @@
-use lowrank_core::{Input, Real, check};
+use std::ops::Range;
+
+use lowrank_core::{Error, Input, Real, Work, check, memory, threads};
 use lowrank_linalg::{add_scaled, column_of, vectorised, zeros};
 use nalgebra::{DMatrix, DMatrixView};
 use nalgebra_sparse::CscMatrix;
-use rayon::prelude::*;
 
-use crate::Error;
+use crate::compiled::compiled;
 
 /// Sparse codes: a row for each atom and a column for each sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,24 +27,10 @@ impl<T: Real> Codes<T> {
 
     /// `D A`: the samples as their codes explain them.
     pub fn rebuild<'a>(&self, dictionary: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
-        let dictionary = dictionary.into();
-        let dictionary = dictionary.view();
-        check::not_empty("the dictionary", dictionary)?;
-        check::size("the number of atoms", self.0.nrows(), dictionary.ncols())?;
-        let mut rebuilt = zeros(dictionary.nrows(), self.0.ncols());
-        let columns = rebuilt.as_mut_slice().par_chunks_exact_mut(dictionary.nrows());
-        columns.with_min_len(256).enumerate().for_each(|(sample, out)| {
-            let (atoms, values) = self.of(sample);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (&atom, &value) in atoms.iter().zip(values) {
-                        add_scaled(out, value, column_of(dictionary, atom));
-                    }
-                },
-            );
-        });
-        Ok(rebuilt)
+        compiled!(rebuild, fn(&Codes<T>, DMatrixView<'_, T>) -> Result<DMatrix<T>, Error>)(
+            self,
+            dictionary.into().view(),
+        )
     }
 
     /// `X - D A`.
@@ -52,13 +39,50 @@ impl<T: Real> Codes<T> {
         dictionary: &DMatrix<T>,
         samples: DMatrixView<'_, T>,
     ) -> Result<DMatrix<T>, Error> {
-        let mut residual = self.rebuild(dictionary)?;
-        check::shape("the rebuilt samples", samples.shape(), residual.shape())?;
-        let columns = residual.as_mut_slice().par_chunks_exact_mut(dictionary.nrows());
-        columns.with_min_len(1024).enumerate().for_each(|(at, rebuilt)| {
-            rebuilt.iter_mut().zip(column_of(samples, at)).for_each(|(out, &x)| *out = x - *out);
+        check::shape("the samples", (dictionary.nrows(), self.0.ncols()), samples.shape())?;
+        self.combine(dictionary.as_view(), -T::one(), Some(samples))
+    }
+
+    /// `start + factor D A`.
+    fn combine(
+        &self,
+        dictionary: DMatrixView<'_, T>,
+        factor: T,
+        start: Option<DMatrixView<'_, T>>,
+    ) -> Result<DMatrix<T>, Error> {
+        check::not_empty("the dictionary", dictionary)?;
+        check::size("the number of atoms", self.0.nrows(), dictionary.ncols())?;
+        let (features, count) = (dictionary.nrows(), self.0.ncols());
+        memory::check::<T>(features.saturating_mul(count))?;
+        let mut sums = zeros(features, count);
+        let share = count.div_ceil(Work::entries(sums.len()).threads()).max(1);
+        let shares = sums.as_mut_slice().chunks_mut(share * features).zip((0..).step_by(share));
+        threads::map(shares, |(own, first)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (out, sample) in own.chunks_exact_mut(features).zip(first..) {
+                        if let Some(start) = start {
+                            out.copy_from_slice(column_of(start, sample));
+                        }
+                        let (atoms, values) = self.of(sample);
+                        for (&atom, &value) in atoms.iter().zip(values) {
+                            add_scaled(out, factor * value, column_of(dictionary, atom));
+                        }
+                    }
+                },
+            );
         });
-        Ok(residual)
+        Ok(sums)
+    }
+
+    /// The codes of some `samples`, times `factor`.
+    pub(crate) fn scaled_columns(&self, samples: Range<usize>, factor: T) -> Self {
+        let mut draft = Draft::default();
+        for (atoms, values) in samples.map(|sample| self.of(sample)) {
+            draft.push(atoms.iter().zip(values).map(|(&atom, &value)| (atom, value * factor)));
+        }
+        Draft::join(&[draft], self.0.nrows())
     }
 
     #[inline(always)]
@@ -67,6 +91,10 @@ impl<T: Real> Codes<T> {
         let range = starts[column]..starts[column + 1];
         (&rows[range.clone()], &values[range])
     }
+}
+
+fn rebuild<T: Real>(codes: &Codes<T>, dictionary: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
+    codes.combine(dictionary, T::one(), None)
 }
 
 /// The codes of some consecutive samples.

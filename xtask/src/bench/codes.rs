@@ -117,7 +117,7 @@ fn online(track: &Track<'_>) -> Result<Finish> {
     let learn = || {
         let mut stream = Stream::new(start.clone(), 0)?;
         for first in (0..2).flat_map(|_| (0..samples.ncols()).step_by(512)) {
-            stream.feed(&LASSO, samples.columns_range(first..samples.ncols().min(first + 512)))?;
+            stream.feed(LASSO, samples.columns_range(first..samples.ncols().min(first + 512)))?;
         }
         Ok(stream.dictionary().clone())
     };

@@ -22,7 +22,7 @@ impl<T: Real> ActiveSet<T> {
     }
 
     pub fn directions(&self) -> Rows<'_, T> {
-        Rows { blocks: &self.directions, length: self.blocks }
+        Rows { blocks: &self.directions, width: self.blocks }
     }
 
     pub fn clear(&mut self, blocks: usize) {
@@ -32,7 +32,7 @@ impl<T: Real> ActiveSet<T> {
         self.inverse_diagonal.clear();
     }
 
-    /// Adds `atom` last, unless it depends on the others. Returns one over its length outside
+    /// Adds `atom` last, unless it depends on the others. Returns one over its norm outside
     /// them. A `ridge` gives each atom a direction of its own.
     ///
     /// Before any further change, [`add_direction`](Self::add_direction) has to follow.
@@ -41,7 +41,7 @@ impl<T: Real> ActiveSet<T> {
         let (count, start) = (self.atoms.len(), self.factor.len());
         let square = atoms.squares.as_flattened()[atom] + ridge;
         let pivot = square - self.extend_factor(atom, count);
-        if pivot <= square * T::EPSILON * T::of(1024.0) {
+        if pivot <= square * T::EPSILON * T::of(1024.0) + T::MIN_POSITIVE / T::EPSILON {
             self.factor.truncate(start);
             return None;
         }
@@ -60,14 +60,14 @@ impl<T: Real> ActiveSet<T> {
         ridge: T,
         mut visit: impl FnMut(usize, Block<T>),
     ) {
-        let (last, length) = (self.atoms.len() - 1, self.blocks);
-        if self.directions.len() <= last * length {
-            self.directions.resize((last + 1) * length, Default::default());
+        let (last, width) = (self.atoms.len() - 1, self.blocks);
+        if self.directions.len() <= last * width {
+            self.directions.resize((last + 1) * width, Default::default());
         }
         let (weights, inverse) =
             (&self.factor[self.factor.len() - last..], self.inverse_diagonal[last]);
-        let (earlier, new) = self.directions.split_at_mut(last * length);
-        let earlier = Rows { blocks: earlier, length };
+        let (earlier, new) = self.directions.split_at_mut(last * width);
+        let earlier = Rows { blocks: earlier, width };
         let products = atoms.products(self.atoms[last], ridge, &mut self.scratch);
         for (at, (new, &products)) in new.iter_mut().zip(products).enumerate() {
             let rest = earlier.subtracted_from(products, at, weights.iter().copied().enumerate());
@@ -111,17 +111,21 @@ impl<T: Real> ActiveSet<T> {
         }
     }
 
-    /// Replaces `values` by `L^-1 values`.
-    pub fn forward_substitute(&self, values: &mut [T]) {
-        for index in 0..values.len() {
-            let known: T = self.row(index).iter().zip(&*values).map(|(&a, &b)| a * b).sum();
-            values[index] = (values[index] - known) * self.inverse_diagonal[index];
+    /// Sets `solution` to `L^-1 right_side`.
+    pub fn solve_lower(&self, right_side: &[T], solution: &mut Vec<T>) {
+        solution.clear();
+        for (index, &entry) in right_side.iter().enumerate() {
+            let known: T = self.row(index).iter().zip(&*solution).map(|(&a, &b)| a * b).sum();
+            solution.push((entry - known) * self.inverse_diagonal[index]);
         }
     }
 
-    /// Replaces coordinates along the directions by coefficients of the atoms.
+    /// Appends `L'^-1 coordinates` to `out`: the atoms' coefficients for that point of their span.
     #[inline(always)]
-    pub fn back_substitute(&self, values: &mut [T]) {
+    pub fn solve_upper(&self, coordinates: impl Iterator<Item = T>, out: &mut Vec<T>) {
+        let start = out.len();
+        out.extend(coordinates);
+        let values = &mut out[start..];
         for index in (0..values.len()).rev() {
             let solved = values[index] * self.inverse_diagonal[index];
             values[index] = solved;

@@ -1,17 +1,20 @@
 //! The atoms' products with each other.
 
-use lowrank_core::{Place, Real};
+use std::ops::Range;
+
+use lowrank_core::{Error, Real, memory};
 use lowrank_linalg::{column_of, gram, l2_norm};
 use nalgebra::DMatrixView;
 
 use super::rows::{BLOCK, Block, Rows, lanes, zero_row};
-use crate::Error;
 
 /// What is prepared once for all samples.
 pub(super) struct Dictionary<'a, T: Real> {
     pub atoms: DMatrixView<'a, T>,
     squares: Vec<Block<T>>,
     table: Table<T>,
+    /// The least and the greatest norm of an atom that is not zero.
+    norms: [T; 2],
 }
 
 enum Table<T> {
@@ -24,15 +27,28 @@ enum Table<T> {
 impl<'a, T: Real> Dictionary<'a, T> {
     pub fn new(atoms: DMatrixView<'a, T>, has_gram: bool) -> Result<Self, Error> {
         let mut squares = zero_row(atoms.ncols().div_ceil(BLOCK));
+        let mut norms = [T::of(f64::INFINITY), T::zero()];
         for (atom, square) in squares.as_flattened_mut()[..atoms.ncols()].iter_mut().enumerate() {
-            let length = l2_norm(column_of(atoms, atom));
-            *square = length * length;
-            if !square.is_finite() || (*square < T::MIN_POSITIVE && length > T::zero()) {
-                return Err(Error::OutOfRange(Place::Atom(atom)));
+            let norm = l2_norm(column_of(atoms, atom));
+            *square = norm * norm;
+            if norm > T::zero() {
+                norms = [norms[0].min(norm), norms[1].max(norm)];
             }
         }
+        let rows = if has_gram { atoms.ncols() } else { atoms.nrows() };
+        memory::check::<Block<T>>(rows.saturating_mul(squares.len()))?;
         let table = if has_gram { Table::gram(atoms) } else { Table::entries(atoms) };
-        Ok(Self { atoms, squares, table })
+        Ok(Self { atoms, squares, table, norms })
+    }
+
+    /// The norms of samples for which no square of a norm or a correlation overflows or vanishes.
+    pub fn safe_norms(&self) -> Range<T> {
+        let least = T::MIN_POSITIVE.sqrt() / T::EPSILON;
+        let [shortest, longest] = self.norms;
+        if shortest < least || longest > least.recip() {
+            return T::zero()..T::zero();
+        }
+        least / shortest.min(T::one())..least.recip() / longest.max(T::one())
     }
 
     pub fn blocks(&self) -> usize {
@@ -77,6 +93,34 @@ impl<'a, T: Real> Atoms<'a, T> {
         Self { dictionary, observed, squares: dictionary.squares.clone() }
     }
 
+    pub fn count(&self) -> usize {
+        self.dictionary.atoms.ncols()
+    }
+
+    pub fn largest_norm(&self) -> T {
+        self.dictionary.norms[1]
+    }
+
+    pub fn column(&self, atom: usize) -> &[T] {
+        column_of(self.dictionary.atoms, atom)
+    }
+
+    /// The entries that count.
+    pub fn observed(&self) -> &[usize] {
+        &self.observed
+    }
+
+    /// The rounding error of a product of two atoms, relative to their norms. Without a Gram matrix
+    /// the products are plain sums, so the careful solvers get the samples that are long.
+    #[inline(always)]
+    pub fn roundoff(&self) -> T {
+        let terms = match self.dictionary.table {
+            Table::Gram(_) => 0,
+            Table::Entries(_) => self.observed.len(),
+        };
+        T::EPSILON * T::of((8 + terms / 32) as f64)
+    }
+
     /// Keeps only the `observed` entries. A Gram matrix cannot, and stays as it is.
     #[inline(always)]
     pub fn restrict(&mut self, observed: &[bool]) {
@@ -113,7 +157,7 @@ impl<'a, T: Real> Atoms<'a, T> {
                 let own = column_of(self.dictionary.atoms, atom);
                 for (out, blocks) in scratch.iter_mut().zip(table.chunks_exact(own.len())) {
                     let terms = self.observed.iter().map(|&entry| (entry, -own[entry]));
-                    *out = Rows { blocks, length: 1 }.subtracted_from(Default::default(), 0, terms);
+                    *out = Rows { blocks, width: 1 }.subtracted_from(Default::default(), 0, terms);
                 }
             }
         }

@@ -1,24 +1,23 @@
-//! The lasso's path of solutions, as its weight falls.
+//! The lasso's path of solutions as its weight falls: LARS (Efron, Hastie, Johnstone and
+//! Tibshirani, 2004).
 //!
-//! Along it, each active atom's correlation with the residual is plus or minus the present weight,
-//! and no other atom's is larger.
+//! Along it, each active atom's correlation with the residual is the present weight times the
+//! atom's sign `s`, and no other atom's is larger. With `D_A = Q L'`, the fit moves along the
+//! equiangular direction `Q L^-1 s` until an atom enters or leaves.
 
 use lowrank_core::Real;
-use lowrank_linalg::{add_scaled, fold_lanes, larger};
+use lowrank_linalg::{add_scaled, fold_lanes, larger, vectorised};
 
 use super::active_set::ActiveSet;
 use super::atoms::Atoms;
-use super::batches::{Group, Solver};
-use super::rows::{BLOCK, Block, any_negative, lanes, lanes_where};
+use super::group::{Group, Solver, accuracy};
+use super::lasso::{Lasso, Signs};
+use super::rows::{BLOCK, Block, any_negative, lanes};
+use super::segment::{Candidates, Event, Segment};
 use crate::codes::Draft;
-use crate::{Lasso, Signs};
 
-/// What ends a straight stretch of the path.
-enum Turn {
-    Enter { atom: usize },
-    Leave { position: usize },
-    End,
-}
+/// A path with more events than this for each atom is going round in circles.
+const MOST_EVENTS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Path<T> {
@@ -29,57 +28,27 @@ pub(super) struct Path<T> {
     /// For each active atom: its sign, its coefficient, and how that grows as the weight falls.
     active_signs: Vec<T>,
     code: Vec<T>,
-    rates: Vec<T>,
-    /// The same growth along the active set's directions.
-    heading: Vec<T>,
+    code_slopes: Vec<T>,
+    /// `L^-1 s`.
+    equiangular: Vec<T>,
     candidates: Vec<Candidates<T>>,
 }
 
-/// A block of atoms.
-#[derive(Clone, Copy)]
-struct Candidates<T> {
-    correlations: Block<T>,
-    /// How fast each correlation falls with the weight.
-    slopes: Block<T>,
-    /// Infinity for those that may not enter, and otherwise 0.
-    bars: Block<T>,
-}
-
-/// A straight part of the path. It is cut short as the turns on it are found.
-struct Stretch<T> {
-    /// At its start.
-    weight: T,
-    /// How far the weight falls.
-    step: T,
-    end: Turn,
-    /// The step of the stretch before, which the correlations have yet to take.
-    last_step: T,
-    signs: Signs,
-}
-
 impl<T: Real> Solver<T> for Path<T> {
-    #[inline(always)]
     fn solve(&mut self, group: Group<'_, T>, out: &mut Draft<T>) -> bool {
-        let mut last = self.start(group.correlations);
-        for _ in 0..16 * BLOCK * self.candidates.len() {
-            let weight = last.weight - last.step;
-            let (step, last_step) = (weight - self.target, last.step);
-            let mut next = Stretch { weight, step, end: Turn::End, last_step, signs: self.signs };
-            match last.end {
-                Turn::Enter { atom } => self.enter(atom, group.atoms, &mut next),
-                Turn::Leave { position } => self.leave(position, &mut next),
-                Turn::End => {
+        vectorised(
+            #[inline(always)]
+            || {
+                let is_solved = self.follow(&group);
+                if is_solved {
                     // Rounding must not leave a coefficient on the wrong side of zero.
                     let code = self.code.iter().zip(&self.active_signs);
                     let code = code.map(|(&value, &sign)| larger(value * sign, T::zero()) * sign);
                     out.push(self.active.atoms().iter().copied().zip(code));
-                    return true;
                 }
-            }
-            self.travel(&mut next);
-            last = next;
-        }
-        false
+                is_solved
+            },
+        )
     }
 }
 
@@ -89,11 +58,34 @@ impl<T: Real> Path<T> {
         Self { target, ridge, signs: problem.signs, ..Self::default() }
     }
 
-    /// A stretch of no length, at the weight where the first atom enters.
+    /// Follows the path down to the target weight. Says whether the code there is optimal.
     #[inline(always)]
-    fn start(&mut self, correlations: &[Block<T>]) -> Stretch<T> {
+    fn follow(&mut self, group: &Group<'_, T>) -> bool {
+        let (mut segment, mut variation) = (self.start(group.correlations), T::zero());
+        for _ in 0..MOST_EVENTS * BLOCK * self.candidates.len() {
+            let mut next = segment.next(self.target);
+            match segment.end {
+                Event::Enter { atom } => self.enter(atom, group.atoms, &mut next),
+                Event::Leave { position } => self.leave(position, &mut next),
+                Event::Arrive => {
+                    return self.is_optimal(&segment, group.correlation_error(variation));
+                }
+            }
+            self.find_code_slopes();
+            self.cut_at_first_zero(&mut next);
+            add_scaled(&mut self.code, next.step, &self.code_slopes);
+            // Rounding errors grow with all that the code has moved, not only with where it ends.
+            variation += next.step * self.code_slopes.iter().map(|slope| slope.abs()).sum();
+            segment = next;
+        }
+        false
+    }
+
+    /// The empty code, and an empty segment at the weight where the first atom enters.
+    #[inline(always)]
+    fn start(&mut self, correlations: &[Block<T>]) -> Segment<T> {
         self.active.clear(correlations.len());
-        for list in [&mut self.active_signs, &mut self.code, &mut self.heading] {
+        for list in [&mut self.active_signs, &mut self.code, &mut self.equiangular] {
             list.clear();
         }
         let zeros = Block::default();
@@ -102,39 +94,27 @@ impl<T: Real> Path<T> {
             self.candidates.push(Candidates { correlations, slopes: zeros, bars: zeros });
         }
         let (signs, correlations) = (self.signs, correlations.as_flattened());
-        let weight = fold_lanes(correlations, self.target, |c| signs.pull(c), larger);
-        let first = correlations.iter().position(|&c| signs.pull(c) == weight);
-        let end = first.map_or(Turn::End, |atom| Turn::Enter { atom });
-        Stretch { weight, step: T::zero(), end, last_step: T::zero(), signs }
+        let weight = fold_lanes(correlations, self.target, |c| signs.magnitude(c), larger);
+        let first = correlations.iter().position(|&c| signs.magnitude(c) == weight);
+        let end = first.map_or(Event::Arrive, |atom| Event::Enter { atom });
+        Segment { weight, step: T::zero(), end, previous_step: T::zero(), signs }
     }
 
-    /// Moves the coefficients along the stretch, which ends early if one of them reaches zero.
+    /// Makes `atom` active, which adds one coordinate to the equiangular direction, and scans for
+    /// the next atom to enter. An atom that depends on the active ones is only barred.
     #[inline(always)]
-    fn travel(&mut self, stretch: &mut Stretch<T>) {
-        self.rates.clone_from(&self.heading);
-        self.active.back_substitute(&mut self.rates);
-        for (position, &sign) in self.active_signs.iter().enumerate() {
-            let (size, fall) = (self.code[position] * sign, -self.rates[position] * sign);
-            if fall > T::zero() && size < stretch.step * fall {
-                stretch.step = larger(size / fall, T::zero());
-                stretch.end = Turn::Leave { position };
-            }
-        }
-        add_scaled(&mut self.code, stretch.step, &self.rates);
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, atom: usize, atoms: &Atoms<'_, T>, next: &mut Stretch<T>) {
+    fn enter(&mut self, atom: usize, atoms: &Atoms<'_, T>, next: &mut Segment<T>) {
         let (active, candidates) = (&mut self.active, &mut self.candidates[..]);
         let (own, lane) = (&mut candidates[atom / BLOCK], atom % BLOCK);
         own.bars[lane] = T::of(f64::INFINITY);
         let Some(inverse) = active.push(atom, atoms, self.ridge) else {
             for (at, block) in candidates.iter_mut().enumerate() {
-                next.meet(at, block, block.slopes);
+                next.scan(at, block, block.slopes);
             }
             return;
         };
-        let sign = T::one().copysign(own.correlations[lane] - next.last_step * own.slopes[lane]);
+        let correlation = own.correlations[lane] - next.previous_step * own.slopes[lane];
+        let sign = T::one().copysign(correlation);
         let along = (sign - own.slopes[lane]) * inverse;
         active.add_direction(
             atoms,
@@ -142,69 +122,60 @@ impl<T: Real> Path<T> {
             #[inline(always)]
             |at, direction| {
                 let block = &mut candidates[at];
-                next.meet(at, block, lanes(|lane| block.slopes[lane] + along * direction[lane]));
+                next.scan(at, block, lanes(|lane| block.slopes[lane] + along * direction[lane]));
             },
         );
-        self.heading.push(along);
+        self.equiangular.push(along);
         self.active_signs.push(sign);
         self.code.push(T::zero());
     }
 
+    /// Drops an active atom, finds the equiangular direction anew, and scans for the next to enter.
     #[inline(always)]
-    fn leave(&mut self, position: usize, next: &mut Stretch<T>) {
+    fn leave(&mut self, position: usize, next: &mut Segment<T>) {
         self.active.remove(position);
         self.active_signs.remove(position);
         self.code.remove(position);
-        self.heading.clone_from(&self.active_signs);
-        self.active.forward_substitute(&mut self.heading);
+        self.active.solve_lower(&self.active_signs, &mut self.equiangular);
         // An atom that depended on the larger set may be independent of this one.
         self.candidates.iter_mut().for_each(|block| block.bars = Block::default());
         for &atom in self.active.atoms() {
             self.candidates[atom / BLOCK].bars[atom % BLOCK] = T::of(f64::INFINITY);
         }
         for (at, block) in self.candidates.iter_mut().enumerate() {
-            let terms = self.heading.iter().map(|&along| -along).enumerate();
-            next.meet(
-                at,
-                block,
-                self.active.directions().subtracted_from(Block::default(), at, terms),
-            );
-        }
-    }
-}
-
-impl<T: Real> Stretch<T> {
-    /// Brings a block to the start of this stretch, with its new `slopes`. The stretch then ends
-    /// where the first of its correlations reaches the weight, if any does.
-    #[inline(always)]
-    fn meet(&mut self, at: usize, block: &mut Candidates<T>, slopes: Block<T>) {
-        let correlations =
-            lanes(|lane| block.correlations[lane] - self.last_step * block.slopes[lane]);
-        (block.correlations, block.slopes) = (correlations, slopes);
-        if any_negative(self.slack(block)) {
-            self.shorten(at, block);
+            let terms = self.equiangular.iter().map(|&along| -along).enumerate();
+            let slopes = self.active.directions().subtracted_from(Block::default(), at, terms);
+            next.scan(at, block, slopes);
         }
     }
 
-    /// How far each correlation stays below the weight, at the end of the stretch.
+    /// `(D_A' D_A)^-1 s`.
     #[inline(always)]
-    fn slack(&self, Candidates { correlations, slopes, bars }: &Candidates<T>) -> Block<T> {
-        let pulls = lanes(|lane| self.signs.pull(correlations[lane] - self.step * slopes[lane]));
-        lanes(|lane| self.weight - self.step + bars[lane] - pulls[lane])
+    fn find_code_slopes(&mut self) {
+        self.code_slopes.clear();
+        self.active.solve_upper(self.equiangular.iter().copied(), &mut self.code_slopes);
     }
 
-    /// Few blocks come here. Inlined, it would spoil the vector code of the whole pass.
-    #[inline(never)]
-    fn shorten(&mut self, at: usize, block: &Candidates<T>) {
-        let (whole, slack) = (self.step, self.slack(block));
-        for lane in lanes_where(|lane| slack[lane].is_sign_negative()) {
-            let (correlation, slope) = (block.correlations[lane], block.slopes[lane]);
-            let side = T::one().copysign(correlation - whole * slope);
-            let (gap, closing) = (self.weight - side * correlation, T::one() - side * slope);
-            if closing > T::EPSILON * T::of(64.0) && gap < self.step * closing {
-                self.step = larger(gap / closing, T::zero());
-                self.end = Turn::Enter { atom: at * BLOCK + lane };
+    /// Ends the segment where the first coefficient reaches zero, if any does.
+    #[inline(always)]
+    fn cut_at_first_zero(&self, segment: &mut Segment<T>) {
+        for (position, &sign) in self.active_signs.iter().enumerate() {
+            let (distance, rate) = (self.code[position] * sign, -self.code_slopes[position] * sign);
+            if rate > T::zero() {
+                segment.cut(distance, rate, Event::Leave { position });
             }
         }
+    }
+
+    /// Whether no correlation ends above the weight, those of barred atoms included, and rounding
+    /// is too small to hide one that does.
+    #[inline(always)]
+    fn is_optimal(&self, last: &Segment<T>, rounding: T) -> bool {
+        let allowance = self.target * accuracy::<T>() - rounding;
+        let mut is_optimal = allowance >= T::zero();
+        for block in &self.candidates {
+            is_optimal &= !any_negative(last.slack(block, [allowance; BLOCK]));
+        }
+        is_optimal
     }
 }

@@ -21,11 +21,11 @@ pub(super) fn lanes<T: Real>(entry: impl Fn(usize) -> T) -> Block<T> {
     block
 }
 
-/// Rows of the same length, end to end.
+/// Rows of `width` blocks each, end to end.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a, T> {
     pub blocks: &'a [Block<T>],
-    pub length: usize,
+    pub width: usize,
 }
 
 impl<T: Real> Rows<'_, T> {
@@ -38,7 +38,7 @@ impl<T: Real> Rows<'_, T> {
         terms: impl Iterator<Item = (usize, T)>,
     ) -> Block<T> {
         for (row, weight) in terms {
-            let block = &self.blocks[row * self.length + at];
+            let block = &self.blocks[row * self.width + at];
             start = lanes(|lane| start[lane] - weight * block[lane]);
         }
         start

@@ -3,78 +3,141 @@
 //! For multipliers `m >= 0`, the atoms are `D = X A' (A A' + diag m)^-1`. The best multipliers
 //! minimise `trace(D A X') + sum m`, whose gradient is `1 - |d_j|^2`.
 
-use lowrank_core::Real;
-use lowrank_linalg::{gram, invert_positive_definite, product, scale_columns, solve_shifted};
-use nalgebra::{DMatrix, DVector};
+use lowrank_core::{Error, Iteration, Run, Stop, Stopping, unobserved};
+use lowrank_linalg::{
+    column_of, dot, gram, invert_positive_definite, product, scale_columns, solve_shifted,
+};
+use nalgebra::DMatrix;
 
 use super::moments::Moments;
-use crate::Error;
 
-const MOST_STEPS: usize = 50;
-const MOST_HALVINGS: usize = 30;
+/// The tolerance applies to the optimality conditions, which are on the atoms' squared norms.
+const STOPPING: Stopping = Stopping { tolerance: 6e-8, max_rounds: 200 };
+/// Dependent codes leave that much rounding error in the atoms.
+const TOLERANCE_IF_STALLED: f64 = 1e-4;
+const MOST_HALVINGS: i32 = 30;
+/// Keeps the Hessian positive definite.
+const DAMPING: f64 = 1.5e-8;
 
-struct Point<T: Real> {
-    multipliers: DVector<T>,
-    inverse: DMatrix<T>,
-    atoms: DMatrix<T>,
-    value: T,
+/// Projected Newton steps (Bertsekas, 1982), from the multipliers that suit the `present` atoms.
+pub(super) fn best_atoms(
+    moments: &Moments<f64>,
+    present: &DMatrix<f64>,
+) -> Result<DMatrix<f64>, Error> {
+    let fitted = product(present, &moments.gram)?;
+    let suited = |atom| paired(present, &moments.cross, atom) - paired(present, &fitted, atom);
+    let point = Point::at(moments, (0..present.ncols()).map(suited))?;
+    let mut newton = Newton { moments, point, has_stalled: false };
+    let report = STOPPING.iterate(&mut newton, unobserved)?;
+    let Point { atoms, excess, .. } = newton.point;
+    let run = Run::new(
+        scale_columns(atoms, excess.iter().map(|e| (1.0 + e.max(0.0)).sqrt().recip())),
+        report,
+    );
+    let is_at_rounding = report.stop != Stop::Converged && report.residual < TOLERANCE_IF_STALLED;
+    Ok(if is_at_rounding { run.partial() } else { run.converged()? })
 }
 
-/// Projected Newton steps, from the multipliers that suit the `present` atoms.
-pub(super) fn best_atoms<T: Real>(
-    moments: &Moments<T>,
-    present: &DMatrix<T>,
-) -> Result<DMatrix<T>, Error> {
-    let pull = &moments.cross - product(present, &moments.gram)?;
-    let mut point = Point::at(moments, present.component_mul(&pull).row_sum_tr())?;
-    for _ in 0..MOST_STEPS {
-        let Some(direction) = point.newton_direction()? else { break };
-        let mut lower = None;
-        for halvings in 0..MOST_HALVINGS {
-            let step = T::of(0.5).powi(halvings as i32);
-            let trial = Point::at(moments, &point.multipliers + &direction * step)?;
-            if trial.value < point.value {
-                lower = Some(trial);
-                break;
+struct Newton<'a> {
+    moments: &'a Moments<f64>,
+    point: Point,
+    has_stalled: bool,
+}
+
+impl Iteration for Newton<'_> {
+    type Error = Error;
+
+    fn round(&mut self) -> Result<f64, Error> {
+        if self.point.violation() >= STOPPING.tolerance {
+            match self.lower_point()? {
+                Some(lower) => self.point = lower,
+                None => self.has_stalled = true,
             }
         }
-        let Some(lower) = lower else { break };
-        point = lower;
+        Ok(self.point.violation())
     }
-    let into_ball: Vec<T> =
-        point.atoms.column_iter().map(|d| d.norm().max(T::one()).recip()).collect();
-    Ok(scale_columns(point.atoms, into_ball))
+
+    fn objective(&self) -> Result<f64, Error> {
+        let Point { atoms, multipliers, .. } = &self.point;
+        Ok(dot(atoms.as_slice(), self.moments.cross.as_slice()) + multipliers.iter().sum::<f64>())
+    }
+
+    fn has_stalled(&self) -> bool {
+        self.has_stalled
+    }
 }
 
-impl<T: Real> Point<T> {
-    fn at(moments: &Moments<T>, multipliers: DVector<T>) -> Result<Self, Error> {
-        let multipliers = multipliers.map(|multiplier| multiplier.max(T::zero()));
-        let inverse =
-            invert_positive_definite(&(&moments.gram + DMatrix::from_diagonal(&multipliers)))?;
+impl Newton<'_> {
+    fn lower_point(&self) -> Result<Option<Point>, Error> {
+        let (point, direction) = (&self.point, self.point.newton_direction()?);
+        for step in (0..MOST_HALVINGS).map(|halvings| 0.5f64.powi(halvings)) {
+            let moved =
+                point.multipliers.iter().zip(&direction).map(|(m, change)| m + step * change);
+            let trial = Point::at(self.moments, moved)?;
+            if point.rise_to(&trial) < 0.0 {
+                return Ok(Some(trial));
+            }
+        }
+        Ok(None)
+    }
+}
+
+struct Point {
+    multipliers: Vec<f64>,
+    /// `(A A' + diag m)^-1`.
+    inverse: DMatrix<f64>,
+    atoms: DMatrix<f64>,
+    /// `|d_j|^2 - 1`.
+    excess: Vec<f64>,
+}
+
+impl Point {
+    fn at(moments: &Moments<f64>, multipliers: impl Iterator<Item = f64>) -> Result<Self, Error> {
+        let multipliers = Vec::from_iter(multipliers.map(|multiplier| multiplier.max(0.0)));
+        let mut shifted = moments.gram.clone();
+        multipliers.iter().enumerate().for_each(|(j, multiplier)| shifted[(j, j)] += multiplier);
+        let inverse = invert_positive_definite(&shifted)?;
         let atoms = product(&moments.cross, &inverse)?;
-        let value = atoms.dot(&moments.cross) + multipliers.sum();
-        Ok(Self { multipliers, inverse, atoms, value })
+        let excess = (0..atoms.ncols()).map(|atom| paired(&atoms, &atoms, atom) - 1.0).collect();
+        Ok(Self { multipliers, inverse, atoms, excess })
     }
 
-    /// `None` at the minimum. A multiplier of zero whose atom is inside the ball stays.
-    fn newton_direction(&self) -> Result<Option<DVector<T>>, Error> {
-        let products = gram(&self.atoms);
-        let excess = products.diagonal().add_scalar(-T::one());
-        let is_free =
-            |&atom: &usize| self.multipliers[atom] > T::zero() || excess[atom] > T::zero();
-        let free: Vec<usize> = (0..excess.len()).filter(is_free).collect();
-        if free.iter().all(|&atom| excess[atom].abs() < T::EPSILON.sqrt() * T::of(4.0)) {
-            return Ok(None);
-        }
-        let hessian = DMatrix::from_fn(free.len(), free.len(), |i, j| {
-            let damping = if i == j { T::EPSILON.sqrt() } else { T::zero() };
-            (products[(free[i], free[j])] + damping) * self.inverse[(free[i], free[j])] * T::of(2.0)
-        });
-        let downhill = DMatrix::from_fn(free.len(), 1, |at, _| excess[free[at]]);
-        let mut direction = DVector::zeros(excess.len());
-        for (&atom, &step) in free.iter().zip(&solve_shifted(hessian, T::zero(), &downhill)?) {
-            direction[atom] = step;
-        }
-        Ok(Some(direction))
+    /// At the minimum each atom is on the sphere, or is inside it with a multiplier of zero.
+    fn violation(&self) -> f64 {
+        let own = |(&m, &excess): (&f64, &f64)| if m > 0.0 { excess.abs() } else { excess };
+        self.multipliers.iter().zip(&self.excess).map(own).fold(0.0, f64::max)
     }
+
+    /// The objective's change, in a form in which its large terms have already cancelled.
+    fn rise_to(&self, other: &Self) -> f64 {
+        let term = |j: usize| {
+            (other.multipliers[j] - self.multipliers[j])
+                * (1.0 - paired(&self.atoms, &other.atoms, j))
+        };
+        (0..self.multipliers.len()).map(term).sum()
+    }
+
+    /// A multiplier that its own Newton step would take to zero goes there, and the rest move jointly.
+    fn newton_direction(&self) -> Result<Vec<f64>, Error> {
+        let products = gram(&self.atoms);
+        let hessian = |i: usize, j: usize| {
+            2.0 * (products[(i, j)] + DAMPING * f64::from(i == j)) * self.inverse[(i, j)]
+        };
+        let is_free = |&j: &usize| self.multipliers[j] * hessian(j, j) + self.excess[j] > 0.0;
+        let free = Vec::from_iter((0..self.excess.len()).filter(is_free));
+        let mut direction = Vec::from_iter(self.multipliers.iter().map(|multiplier| -multiplier));
+        if !free.is_empty() {
+            let reduced =
+                DMatrix::from_fn(free.len(), free.len(), |i, j| hessian(free[i], free[j]));
+            let downhill = DMatrix::from_fn(free.len(), 1, |at, _| self.excess[free[at]]);
+            let steps = solve_shifted(reduced, 0.0, &downhill)?;
+            free.iter().zip(steps.as_slice()).for_each(|(&atom, &step)| direction[atom] = step);
+        }
+        Ok(direction)
+    }
+}
+
+/// The inner product of the two matrices' columns for this atom.
+fn paired(a: &DMatrix<f64>, b: &DMatrix<f64>, atom: usize) -> f64 {
+    dot(column_of(a.as_view(), atom), column_of(b.as_view(), atom))
 }

@@ -1,13 +1,15 @@
 //! K-SVD's sweep over the atoms.
 
 use lowrank_core::Real;
-use lowrank_linalg::{add_scaled, fold_lanes, l2_norm, leading_svd, vectorised};
+use lowrank_linalg::{add_scaled, dot, l2_norm, leading_svd, linf_norm, vectorised};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::{Codes, Error};
 
 /// Power steps that are cheaper than a decomposition.
 const MOST_STEPS: usize = 40;
+/// Samples whose terms are summed apart, so that rounding does not grow with their number.
+const PIECE: usize = 512;
 
 /// Refits each atom with its coefficients, and returns the new codes.
 pub(super) fn sweep<T: Real>(
@@ -48,7 +50,8 @@ pub(super) fn sweep<T: Real>(
 }
 
 /// Takes `atom` and `values` towards the leading term of the SVD of `errors`. They start near it,
-/// so power steps usually reach it well before a decomposition would.
+/// so power steps usually reach it well before a decomposition would. A step's change is the
+/// residual of the eigenvalue equation, and the fit's excess is about its square.
 #[inline(always)]
 fn fit_rank_one<T: Real>(
     errors: &[T],
@@ -56,30 +59,44 @@ fn fit_rank_one<T: Real>(
     values: &mut [T],
     is_exact: bool,
 ) -> Result<(), Error> {
-    let (rows, mut next) = (atom.len(), vec![T::zero(); atom.len()]);
+    let rows = atom.len();
     for step in 1..=MOST_STEPS {
-        let unit = lowrank_linalg::linf_norm(values).max(T::MIN_POSITIVE).recip();
-        next.fill(T::zero());
-        for (error, &value) in errors.chunks_exact(rows).zip(&*values) {
-            add_scaled(&mut next, value * unit, error);
-        }
-        let size = l2_norm(&next);
-        if size.is_zero() {
+        let next = match step {
+            MOST_STEPS => leading_svd(DMatrixView::from_slice(errors, rows, values.len()), 1)?
+                .left
+                .data
+                .into(),
+            _ => weighted_sum(errors, values, rows),
+        };
+        let (norm, mut squared_change) = (l2_norm(&next), T::zero());
+        if norm.is_zero() {
             break;
         }
-        if step == MOST_STEPS {
-            let exact = leading_svd(DMatrixView::from_slice(errors, rows, values.len()), 1)?;
-            next.iter_mut().zip(exact.left.iter()).for_each(|(next, &entry)| *next = entry * size);
-        }
-        for (next, old) in next.iter_mut().zip(&mut *atom) {
-            (*next, *old) = (*next / size - *old, *next / size);
+        for (entry, &next) in atom.iter_mut().zip(&next) {
+            squared_change += (next / norm - *entry).powi(2);
+            *entry = next / norm;
         }
         for (error, value) in errors.chunks_exact(rows).zip(&mut *values) {
-            *value = lowrank_linalg::dot(error, atom);
+            *value = dot(error, atom);
         }
-        if !is_exact || fold_lanes(&next, T::zero(), |x| x * x, |a, b| a + b) < T::EPSILON {
+        if !is_exact || squared_change < T::EPSILON {
             break;
         }
     }
     Ok(())
+}
+
+/// A multiple of `E values` that neither overflows nor vanishes.
+#[inline(always)]
+fn weighted_sum<T: Real>(errors: &[T], values: &[T], rows: usize) -> Vec<T> {
+    let factor = linf_norm(values).max(T::MIN_POSITIVE).recip();
+    let (mut total, mut sum) = (vec![T::zero(); rows], vec![T::zero(); rows]);
+    for (errors, values) in errors.chunks(PIECE * rows).zip(values.chunks(PIECE)) {
+        sum.fill(T::zero());
+        for (error, &value) in errors.chunks_exact(rows).zip(values) {
+            add_scaled(&mut sum, value * factor, error);
+        }
+        add_scaled(&mut total, T::one(), &sum);
+    }
+    total
 }

@@ -8,7 +8,7 @@ use testkit::plain::Matrix;
 use testkit::{assert_close, fixture, gaussian, matrix, seeded, sparse};
 
 fn dense(coder: &dyn Coder<f64>, atoms: &Matrix, samples: &Matrix) -> Matrix {
-    coder.encode(atoms.as_view(), samples.as_view(), None).unwrap().to_dense()
+    Coder::code(&coder, atoms, samples).unwrap().to_dense()
 }
 
 fn every_coder() -> [Box<dyn Coder<f64>>; 4] {
@@ -45,8 +45,8 @@ fn each_coder_agrees_with_its_peer() {
 }
 
 /// With a repeated atom, a zero one, and one that nearly repeats.
-fn awkward_atoms(length: usize, count: usize, seed: u64) -> Matrix {
-    let mut atoms = gaussian::<f64>(length, count, seed);
+fn awkward_atoms(features: usize, count: usize, seed: u64) -> Matrix {
+    let mut atoms = gaussian::<f64>(features, count, seed);
     atoms.set_column(1, &-atoms.column(0));
     atoms.column_mut(2).fill(0.0);
     atoms.set_column(3, &(atoms.column(3) * 1e-10 + atoms.column(4)));
@@ -58,9 +58,9 @@ proptest! {
 
     #[test]
     fn lasso_codes_are_optimal_with_awkward_atoms(
-        length in 1..30usize, count in 5..70usize, digits in -1.0..4.0f64, form in 0..4, seed: u64,
+        features in 1..30usize, count in 5..70usize, digits in -1.0..4.0f64, form in 0..4, seed: u64,
     ) {
-        let (atoms, samples) = (awkward_atoms(length, count, seed), gaussian(length, 20, !seed));
+        let (atoms, samples) = (awkward_atoms(features, count, seed), gaussian(features, 20, !seed));
         let signs = if form % 2 == 0 { Signs::Any } else { Signs::NonNegative };
         let lasso = Lasso { weight: 10f64.powf(-digits), ridge: f64::from(form / 2) * 0.1, signs };
         let mut found = vec![dense(&lasso, &atoms, &samples)];
@@ -68,50 +68,52 @@ proptest! {
             found.push(dense(&Descent { tolerance: 1e-9, ..Descent::new(lasso) }, &atoms, &samples));
         }
         for codes in found {
-            let pulls = atoms.transpose() * (&samples - &atoms * &codes) - &codes * lasso.ridge;
-            for (&code, &pull) in codes.iter().zip(&pulls) {
-                let size = if signs == Signs::Any { pull.abs() } else { pull };
+            let correlations = atoms.transpose() * (&samples - &atoms * &codes) - &codes * lasso.ridge;
+            for (&code, &correlation) in codes.iter().zip(&correlations) {
+                let size = if signs == Signs::Any { correlation.abs() } else { correlation };
                 prop_assert!(size <= lasso.weight + 1e-7 && (signs == Signs::Any || code >= 0.0));
-                prop_assert!(code == 0.0 || (pull - lasso.weight * code.signum()).abs() <= 1e-7);
+                prop_assert!(code == 0.0 || (correlation - lasso.weight * code.signum()).abs() <= 1e-7);
             }
         }
     }
 
     #[test]
     fn omp_leaves_a_residual_at_right_angles_at_any_scale(
-        length in 1..30usize, count in 5..70usize, most in 1..90usize, power in -150..150, seed: u64,
+        features in 1..30usize, count in 5..70usize, most in 1..90usize, power in -150..150, seed: u64,
     ) {
-        let (atoms, samples) = (awkward_atoms(length, count, seed), gaussian(length, 9, !seed));
+        let (atoms, samples) = (awkward_atoms(features, count, seed), gaussian(features, 9, !seed));
         let scale = 10f64.powi(power);
         let codes = dense(&Omp::by_count(most), &atoms, &(&samples * scale)) / scale;
-        let pulls = atoms.transpose() * (&samples - &atoms * &codes);
-        let is_complete = most >= length.min(count);
-        for (&code, &pull) in codes.iter().zip(&pulls) {
-            prop_assert!(pull.abs() < 1e-5 || (code == 0.0 && !is_complete), "{pull}");
+        let correlations = atoms.transpose() * (&samples - &atoms * &codes);
+        // The atom that nearly repeats is needed only where the others do not span the samples.
+        let rounding = if count >= features + 3 { 1e-8 } else { 1e-8 + 1e-13 * codes.amax() };
+        let is_complete = most >= features.min(count);
+        for (&code, &correlation) in codes.iter().zip(&correlations) {
+            prop_assert!(correlation.abs() < rounding || (code == 0.0 && !is_complete), "{correlation}");
         }
         prop_assert!(codes.column_iter().all(|code| code.iter().filter(|&&x| x != 0.0).count() <= most));
     }
 
     #[test]
-    fn a_mask_is_the_same_as_dropping_rows(length in 2..30usize, count in 1..50usize, seed: u64) {
-        let (atoms, mut samples) = (gaussian::<f64>(length + 4, count, seed), gaussian(length + 4, 3, !seed));
-        let observed = DMatrix::from_fn(length + 4, 3, |row, _| row < length);
-        samples.rows_mut(length, 4).fill(f64::NAN);
+    fn a_mask_is_the_same_as_dropping_rows(features in 2..30usize, count in 1..50usize, seed: u64) {
+        let (atoms, mut samples) = (gaussian::<f64>(features + 4, count, seed), gaussian(features + 4, 3, !seed));
+        let observed = DMatrix::from_fn(features + 4, 3, |row, _| row < features);
+        samples.rows_mut(features, 4).fill(f64::NAN);
         for coder in &every_coder()[2..] {
             let found = coder.encode(atoms.as_view(), samples.as_view(), Some(observed.as_view()));
-            let expected = coder.encode(atoms.rows(0, length), samples.rows(0, length), None);
+            let expected = coder.encode(atoms.rows(0, features), samples.rows(0, features), None);
             prop_assert!((found.unwrap().to_dense() - expected.unwrap().to_dense()).amax() < 1e-7);
         }
     }
 }
 
 #[test]
-fn omp_recovers_planted_codes_whatever_the_atoms_lengths() {
+fn omp_recovers_planted_codes_whatever_the_atoms_norms() {
     let atoms =
         gaussian::<f64>(100, 150, 0).map_with_location(|_, at, x| x * 1.05f64.powi(at as i32));
-    let lengths =
+    let norms =
         DMatrix::from_diagonal(&atoms.map(|x| x * x).row_sum_tr().map(|x| x.sqrt().recip()));
-    let planted = lengths * sparse(150, 300, 0.02, 1.0, 1);
+    let planted = norms * sparse(150, 300, 0.02, 1.0, 1);
     for selection in [Selection::LeastResidual, Selection::Correlation] {
         let coder = Omp { selection, ..Omp::by_error(1e-6) };
         assert_close(&dense(&coder, &atoms, &(&atoms * &planted)), &planted, 1e-8);
@@ -146,7 +148,7 @@ fn bad_input_is_refused_with_its_cause() {
         };
         assert!(refusal(&atoms, &holed).contains("NaN at row 3, column 80"));
         assert!(refusal(&atoms, &gaussian(6, 2, 0)).contains("must be 5, but is 6"));
-        assert!(refusal(&(&atoms * 1e-170), &atoms).contains("the values of atom 0 are beyond"));
+        assert!(refusal(&(&atoms * 1e-170), &(&atoms * 1e180)).contains("sample 0 are beyond"));
     }
     let all = DMatrix::from_element(5, 4, true);
     assert_eq!(

@@ -10,12 +10,12 @@ use proptest::prelude::*;
 use testkit::plain::Matrix;
 use testkit::{assert_close, fixture, gaussian, matrix, seeded, sparse};
 
-const UPDATES: [Update; 4] =
+pub const UPDATES: [Update; 4] =
     [Update::KSvd, Update::ApproximateKSvd, Update::Mod, Update::LagrangeDual];
 
 fn one_round(coder: impl Coder<f64>, update: Update, start: &Matrix, samples: &Matrix) -> Matrix {
     let learner = Alternating { rounds: 1, ..Alternating::new(start.ncols(), coder, update) };
-    learner.run_from(start.clone(), samples, unobserved).unwrap().partial().dictionary
+    learner.run_from(start, samples, unobserved).unwrap().partial().dictionary
 }
 
 #[test]
@@ -36,12 +36,12 @@ proptest! {
     #![proptest_config(seeded!(64))]
 
     #[test]
-    fn the_blocked_update_is_the_plain_one(length in 1..40usize, atoms in 1..50usize, seed: u64) {
+    fn the_blocked_update_is_the_plain_one(features in 1..40usize, atoms in 1..50usize, seed: u64) {
         let mut codes = gaussian::<f64>(atoms, 60, seed);
         codes.row_mut(atoms / 2).fill(0.0);
         let gram = &codes * codes.transpose();
-        let cross = gaussian::<f64>(length, 60, !seed) * codes.transpose() * 2.0;
-        let mut found = unit_columns(gaussian(length, atoms, seed / 2));
+        let cross = gaussian::<f64>(features, 60, !seed) * codes.transpose() * 2.0;
+        let mut found = unit_columns(gaussian(features, atoms, seed / 2));
         let mut expected = found.clone();
         update_atoms(&mut found, &gram, &cross, 2).unwrap();
         for j in (0..atoms).chain(0..atoms).filter(|&j| j != atoms / 2) {
@@ -53,8 +53,8 @@ proptest! {
     }
 
     #[test]
-    fn the_dual_update_reaches_the_descents_limit(length in 3..12usize, atoms in 1..16usize, seed: u64) {
-        let (start, samples) = (unit_columns(gaussian(length, atoms, seed)), gaussian(length, 150, !seed));
+    fn the_dual_update_reaches_the_descents_limit(features in 3..12usize, atoms in 1..16usize, seed: u64) {
+        let (start, samples) = (unit_columns(gaussian(features, atoms, seed)), gaussian(features, 150, !seed));
         let codes = Lasso::new(0.4).code(&start, &samples).unwrap().to_dense();
         let mut limit = start.clone();
         update_atoms(&mut limit, &(&codes * codes.transpose()), &(&samples * codes.transpose()), 300).unwrap();
@@ -96,7 +96,7 @@ fn dead_atoms_become_distinct_samples_and_are_counted() {
     let cosines = learned.dictionary.transpose() * &learned.dictionary - Matrix::identity(5, 5);
     assert!(cosines.amax() < 0.99);
     let mut stream = Stream::new(start, 0).unwrap();
-    stream.feed(&Omp::by_count(1), &samples).unwrap();
+    stream.feed(Omp::by_count(1), &samples).unwrap();
     assert_eq!(stream.reseeded(), 4);
 }
 
@@ -104,11 +104,11 @@ fn dead_atoms_become_distinct_samples_and_are_counted() {
 fn a_stream_resumes_exactly_and_survives_a_bad_batch() {
     let (samples, coder) = (gaussian::<f64>(8, 300, 0), Lasso::new(0.5));
     let mut stream = Stream::seeded(12, &samples, 3).unwrap();
-    stream.feed(&coder, samples.columns(0, 150)).unwrap();
+    stream.feed(coder, samples.columns(0, 150)).unwrap();
     let mut resumed = stream.clone();
-    assert!(resumed.feed(&coder, &Matrix::from_element(8, 4, f64::NAN)).is_err());
+    assert!(resumed.feed(coder, Matrix::from_element(8, 4, f64::NAN)).is_err());
     for own in [&mut stream, &mut resumed] {
-        own.feed(&coder, samples.columns(150, 150)).unwrap();
+        own.feed(coder, samples.columns(150, 150)).unwrap();
     }
     assert_eq!(stream, resumed);
 }

@@ -3,4 +3,6 @@
 #![cfg(test)]
 
 mod coders;
+mod contract;
+mod extremes;
 mod learning;
