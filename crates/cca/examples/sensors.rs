@@ -13,9 +13,9 @@ fn main() -> Result<(), Error> {
                 + gaussian::<f64>(30, 5000, 10 * number + array)
         })
     };
-    let mut moments = Moments::of(&batch(0))?;
+    let mut moments = Moments::of(batch(0))?;
     for number in 1..40 {
-        moments.add(&batch(number))?;
+        moments.add(batch(number))?;
     }
     let model = Cca { components: Some(2), ..Cca::default() }.fit_moments(&moments)?;
 

@@ -2,12 +2,20 @@
 
 use lowrank_core::{Real, check};
 use lowrank_linalg::{
-    Projection, ShortGram, eigh_leading, product, row_norms, scale_rows, svd, transposed,
+    Projection, ShortGram, column_of, dot, eigh_leading, product, svd, unit_columns,
 };
 use nalgebra::{DMatrix, DVector};
 
 use crate::significance::Evidence;
-use crate::{CcaModel, Error, Moments};
+use crate::{Cca, CcaModel, Error};
+
+/// Squaring is safe while it keeps this share of the working digits.
+const DIGITS_KEPT: f64 = 0.65;
+
+/// The least eigenvalue of a Gram matrix, relative to the largest, that can be relied on.
+pub(crate) fn reliable_share(epsilon: f64) -> f64 {
+    epsilon.powf(1.0 - DIGITS_KEPT)
+}
 
 /// Views in coordinates in which each one's covariance plus its ridge is the identity.
 pub(crate) trait Whitened<T: Real> {
@@ -21,54 +29,25 @@ pub(crate) trait Whitened<T: Real> {
     fn weights(&self, view: usize, directions: &DMatrix<T>) -> Result<(DMatrix<T>, Vec<T>), Error>;
 }
 
-/// Views known by their moments, each with its whitening map.
-pub(crate) struct ByMoments<'a, T: Real>(pub &'a Moments<T>, pub Vec<DMatrix<T>>);
-
-impl<T: Real> Whitened<T> for ByMoments<'_, T> {
-    fn ranks(&self) -> Vec<usize> {
-        self.1.iter().map(DMatrix::ncols).collect()
-    }
-
-    fn cross(&self, first: usize, second: usize) -> Result<DMatrix<T>, Error> {
-        let right = product(&self.0.covariance(first, second), &self.1[second])?;
-        Ok(product(transposed(&self.1[first]), &right)?)
-    }
-
-    fn weights(&self, view: usize, directions: &DMatrix<T>) -> Result<(DMatrix<T>, Vec<T>), Error> {
-        let weights = product(&self.1[view], directions)?;
-        let variances = paired(&weights, &self.0.covariance(view, view), &weights)?;
-        Ok((weights, variances))
-    }
+/// The inner product of each column of `a` with the same column of `b`.
+pub(crate) fn paired<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Vec<T> {
+    (0..a.ncols()).map(|at| dot(column_of(a.as_view(), at), column_of(b.as_view(), at))).collect()
 }
 
-/// `a_k' C b_k` for each column `k`.
-pub(crate) fn paired<T: Real>(
-    a: &DMatrix<T>,
-    between: &DMatrix<T>,
-    b: &DMatrix<T>,
-) -> Result<Vec<T>, Error> {
-    Ok(product(between, b)?.component_mul(a).row_sum().iter().copied().collect())
-}
-
-/// The cosine between each row of `a` and the same row of `b`, or 0 if either is zero.
-pub(crate) fn row_cosines<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Vec<T> {
-    let unit = |rows: &DMatrix<T>| {
-        let inverse = row_norms(rows).into_iter().map(|length| length.max(T::MIN_POSITIVE).recip());
-        scale_rows(rows.clone(), &inverse.collect::<Vec<_>>())
-    };
-    unit(a).component_mul(&unit(b)).column_sum().iter().copied().collect()
+/// The cosine between each column of `a` and the same column of `b`, or 0 if either is zero.
+pub(crate) fn cosines(a: DMatrix<f64>, b: DMatrix<f64>) -> Vec<f64> {
+    paired(&unit_columns(a), &unit_columns(b))
 }
 
 /// What is asked of whitened views.
-pub(crate) struct Problem<T: Real> {
-    pub components: Option<usize>,
-    pub has_ridge: bool,
+pub(crate) struct Problem<'a, T: Real> {
+    pub settings: &'a Cca,
     pub samples: usize,
     pub means: Vec<DVector<T>>,
 }
 
-impl<T: Real> Problem<T> {
-    pub fn solve(self, views: &impl Whitened<T>) -> Result<CcaModel<T>, Error> {
+impl<T: Real> Problem<'_, T> {
+    pub fn solve(self, views: &dyn Whitened<T>) -> Result<CcaModel<T>, Error> {
         let ranks = views.ranks();
         let count = self.count(&ranks)?;
         let pairs =
@@ -87,7 +66,7 @@ impl<T: Real> Problem<T> {
         for &((first, second), ref cross) in &crosses {
             let covariances = match crosses.len() {
                 1 => values.clone(),
-                _ => paired(&directions[first], cross, &directions[second])?,
+                _ => paired(&directions[first], &product(cross, &directions[second])?),
             };
             for (at, sum) in correlations.iter_mut().enumerate() {
                 let spread =
@@ -95,17 +74,15 @@ impl<T: Real> Problem<T> {
                 *sum += (covariances[at] / spread).min(T::one()) / T::of(crosses.len() as f64);
             }
         }
-        let evidence = (!self.has_ridge && ranks.len() == 2).then(|| Evidence {
+        let evidence = (self.settings.ridge == 0.0 && ranks.len() == 2).then(|| Evidence {
             correlations: values.iter().map(|value| value.as_f64()).collect(),
             ranks: [ranks[0], ranks[1]],
             samples: self.samples,
         });
         let maps =
             self.means.into_iter().zip(weights).map(|(mean, basis)| Projection { mean, basis });
-        Ok(CcaModel {
-            evidence,
-            ..CcaModel::signed(maps.collect(), correlations, values[..count].into())
-        })
+        let model = CcaModel::signed(maps.collect(), correlations, values[..count].into())?;
+        Ok(CcaModel { evidence, ..model })
     }
 
     fn count(&self, ranks: &[usize]) -> Result<usize, Error> {
@@ -116,10 +93,10 @@ impl<T: Real> Problem<T> {
         sorted.sort_unstable();
         // Centred samples have one dimension fewer, and two subspaces too large for it must meet.
         let largest = (sorted[sorted.len() - 2], sorted[sorted.len() - 1]);
-        if !self.has_ridge && largest.0 + largest.1 >= self.samples {
+        if self.settings.ridge == 0.0 && largest.0 + largest.1 >= self.samples {
             return Err(Error::NeedsRidge { ranks: largest, samples: self.samples });
         }
-        let (asked, available) = (self.components.unwrap_or(sorted[0]), sorted[0]);
+        let (asked, available) = (self.settings.components.unwrap_or(sorted[0]), sorted[0]);
         check::count("the number of components", asked)?;
         if asked > available {
             Err(Error::TooManyComponents { asked, available })

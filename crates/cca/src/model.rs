@@ -1,14 +1,17 @@
-use lowrank_core::{Input, Real, check};
-use lowrank_linalg::{Projection, centred, column_mean, product, row_norms, transposed};
-use nalgebra::DMatrix;
+use lowrank_core::{Input, Iteration, Observer, Place, Real, Report, Stopping, check};
+use lowrank_linalg::{
+    Projection, column_mean, product, row_norms, scale_rows, transposed, unit_columns,
+};
+use nalgebra::{DMatrix, DMatrixView};
 
 use crate::significance::Evidence;
+use crate::views::{centred, inverses};
 use crate::{Error, Wilks};
 
 /// Fitted components, in order of their objective, largest first. `Map` takes a view's samples to
 /// their scores.
 ///
-/// The signs follow one rule: in each component, the X weight of largest size is positive, and the
+/// The signs follow one rule: in each component, the X weight of largest absolute value is positive, and the
 /// correlation is not negative.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -47,6 +50,41 @@ impl<T: Real, Map> CcaModel<T, Map> {
     pub fn objectives(&self) -> &[T] {
         &self.objectives
     }
+
+    /// The report of a direct solver, which has one round.
+    pub(crate) fn report(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
+        let objective = -self.objectives.iter().map(|value| value.as_f64()).sum::<f64>();
+        Stopping::iterate_exactly(1, &mut Solved { objective }, observer)
+    }
+}
+
+struct Solved {
+    objective: f64,
+}
+
+impl Iteration for Solved {
+    type Error = Error;
+
+    fn round(&mut self) -> Result<f64, Error> {
+        Ok(0.0)
+    }
+
+    fn objective(&self) -> Result<f64, Error> {
+        Ok(self.objective)
+    }
+}
+
+impl CcaModel<f64> {
+    /// The same model in the caller's precision.
+    pub(crate) fn cast<T: Real>(self) -> Result<CcaModel<T>, Error> {
+        let maps = self.views().map(Projection::cast).collect();
+        let model = CcaModel::signed(maps, cast(&self.correlations), cast(&self.objectives))?;
+        Ok(CcaModel { evidence: self.evidence, ..model })
+    }
+}
+
+pub(crate) fn cast<T: Real>(values: &[f64]) -> Vec<T> {
+    values.iter().copied().map(T::of).collect()
 }
 
 impl<T: Real> CcaModel<T> {
@@ -54,7 +92,10 @@ impl<T: Real> CcaModel<T> {
         mut maps: Vec<Projection<T>>,
         correlations: Vec<T>,
         objectives: Vec<T>,
-    ) -> Self {
+    ) -> Result<Self, Error> {
+        if let Some(view) = maps.iter().position(|map| !check::all_finite(map.basis.as_slice())) {
+            return Err(Error::OutOfRange(Place::View(view)));
+        }
         for at in 0..correlations.len() {
             let weights = maps[0].basis.column(at);
             if weights[weights.iamax()] < T::zero() {
@@ -62,7 +103,7 @@ impl<T: Real> CcaModel<T> {
             }
         }
         let first = [maps.remove(0), maps.remove(0)];
-        Self { first, others: maps, correlations, objectives, evidence: None }
+        Ok(Self { first, others: maps, correlations, objectives, evidence: None })
     }
 
     /// For each component, the test that it and all later ones are uncorrelated. It assumes
@@ -79,16 +120,18 @@ impl<T: Real> CcaModel<T> {
         view: usize,
         samples: impl Into<Input<'a, T>>,
     ) -> Result<DMatrix<T>, Error> {
-        let samples = samples.into();
-        let (samples, count) = (samples.view(), self.views().count());
+        self.loadings_of(view, samples.into().view())
+    }
+
+    fn loadings_of(&self, view: usize, samples: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
+        let count = self.views().count();
         check::parameter("the view", view as f64, "one of those fitted", view < count)?;
         check::data("the samples", samples)?;
         let basis = &self.views().nth(view).unwrap_or(self.x()).basis;
-        let features = centred(samples, &column_mean(samples)?)?;
-        let scores = product(transposed(basis), &features)?;
-        let (rows, columns) = (row_norms(&features), row_norms(&scores));
-        Ok(product(&features, transposed(&scores))?.map_with_location(|i, j, entry| {
-            if entry.is_zero() { entry } else { entry / rows[i] / columns[j] }
-        }))
+        check::size("the number of features", basis.nrows(), samples.nrows())?;
+        let features: DMatrix<T> = centred(samples, &column_mean(samples)?)?;
+        let scores = unit_columns(product(transposed(&features), basis)?);
+        let scales = inverses(&row_norms(&features), view)?;
+        product(&scale_rows(features, &scales), &scores)
     }
 }

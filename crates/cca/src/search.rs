@@ -1,15 +1,15 @@
-use lowrank_core::{Input, Real, check};
-use lowrank_linalg::{ShortGram, centred, product, scale_columns, scale_rows, transposed};
+use lowrank_core::{Error, Input, Observer, Real, Run, check, memory, threads};
+use lowrank_linalg::{ShortGram, column_mean, product, scale_columns, scale_rows, transposed};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
-use crate::components::{of_two, row_cosines};
-use crate::views::checked_means;
-use crate::whiten::Axes;
-use crate::{Cca, CcaModel, Error, Moments};
+use crate::by_moments::Axes;
+use crate::components::{cosines, of_two};
+use crate::summary::Summary;
+use crate::views::{centred, checked_means, selected};
+use crate::{Cca, CcaModel};
 
 /// Chooses [`Cca`]'s ridge by cross-validation: the one whose components correlate most on
 /// samples that they were not fitted to.
@@ -19,11 +19,13 @@ use crate::{Cca, CcaModel, Error, Moments};
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RidgeSearch {
-    /// How many components are fitted, and judged by their mean correlation.
+    /// k: how many components are fitted, and judged by their mean correlation.
+    #[doc(alias = "n_components")]
     pub components: usize,
     /// The ridges to try, each above 0.
     pub ridges: Vec<f64>,
     /// How many parts the samples are dealt into. Each needs three samples.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// Seeds the dealing.
     pub seed: u64,
@@ -32,6 +34,7 @@ pub struct RidgeSearch {
 /// What a [`RidgeSearch`] found.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct RidgeChoice<T: Real> {
     /// The best ridge.
     pub ridge: f64,
@@ -58,35 +61,25 @@ impl RidgeSearch {
         x: impl Into<Input<'x, T>>,
         y: impl Into<Input<'y, T>>,
     ) -> Result<RidgeChoice<T>, Error> {
-        let (x, y) = (x.into(), y.into());
-        let (x, y) = (x.view(), y.view());
-        let views: [DMatrixView<'_, T>; 2] = [x, y];
-        let means = checked_means(&views)?;
+        self.search([x.into().view(), y.into().view()])
+    }
+
+    /// Like [`fit`](Self::fit), with the last fit's report, as [`Cca::run`] gives it.
+    pub fn run<'x, 'y, T: Real>(
+        &self,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
+        mut observer: impl Observer,
+    ) -> Result<Run<RidgeChoice<T>>, Error> {
+        let choice = self.fit(x, y)?;
+        choice.model.report(&mut observer).map(|report| Run::new(choice, report))
+    }
+
+    fn search<T: Real>(&self, [x, y]: [DMatrixView<'_, T>; 2]) -> Result<RidgeChoice<T>, Error> {
+        let means = checked_means(&[x, y])?;
         self.check(x.ncols())?;
-        let narrowed = [narrowed(views[0], &means[0])?, narrowed(views[1], &means[1])?];
-        let narrow = [0, 1].map(|at| narrowed[at].as_ref().map_or(views[at], DMatrix::as_view));
-
-        let mut order: Vec<usize> = (0..x.ncols()).collect();
-        order.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
-        let held_out = |fold: usize| {
-            let samples: Vec<usize> =
-                order.iter().copied().skip(fold).step_by(self.folds).collect();
-            narrow.map(|view| view.select_columns(&samples))
-        };
-        let parts = (0..self.folds)
-            .map(|fold| Moments::of(&held_out(fold)))
-            .collect::<Result<Vec<_>, _>>()?;
-        let of_fold = |fold: usize| {
-            let mut training = parts[(fold + 1) % self.folds].clone();
-            (2..self.folds)
-                .try_for_each(|next| training.merge(&parts[(fold + next) % self.folds]))?;
-            self.scores(&training, &held_out(fold), [x.nrows(), y.nrows()])
-        };
-        let by_fold =
-            (0..self.folds).into_par_iter().map(of_fold).collect::<Result<Vec<_>, Error>>()?;
-        let mean = |at: usize| by_fold.iter().map(|own| own[at]).sum::<f64>() / self.folds as f64;
-        let scores: Vec<f64> = (0..self.ridges.len()).map(mean).collect();
-
+        let views = [Prepared::new(x, &means[0])?, Prepared::new(y, &means[1])?];
+        let scores = self.cross_validate(&views, T::EPSILON.as_f64())?;
         let best = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
         let ridge = self.ridges[best];
         Ok(RidgeChoice {
@@ -96,61 +89,96 @@ impl RidgeSearch {
         })
     }
 
+    /// Each ridge's mean score over the folds.
+    fn cross_validate(&self, views: &[Prepared<'_>; 2], epsilon: f64) -> Result<Vec<f64>, Error> {
+        let mut order = Vec::from_iter(0..views[0].samples);
+        order.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
+        let held_out = |fold: usize| {
+            let samples = Vec::from_iter(order.iter().copied().skip(fold).step_by(self.folds));
+            views.each_ref().map(|view| (view.select)(&samples))
+        };
+        let part = |fold| Summary::of(&held_out(fold).each_ref().map(DMatrixView::from));
+        let parts = (0..self.folds).map(part).collect::<Result<Vec<_>, _>>()?;
+        let of_fold = |fold: usize| {
+            let mut training = parts[(fold + 1) % self.folds].clone();
+            (2..self.folds)
+                .try_for_each(|next| training.merge(&parts[(fold + next) % self.folds]))?;
+            self.scores(&training, &held_out(fold), views, epsilon)
+        };
+        let by_fold =
+            threads::map(0..self.folds, of_fold).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mean = |at: usize| by_fold.iter().map(|own| own[at]).sum::<f64>() / self.folds as f64;
+        Ok((0..self.ridges.len()).map(mean).collect())
+    }
+
     fn check(&self, samples: usize) -> Result<(), Error> {
         check::count("the number of components", self.components)?;
         check::count("the number of ridges", self.ridges.len())?;
         self.ridges.iter().try_for_each(|&ridge| check::positive("a ridge", ridge))?;
-        let is_possible = (2..=samples / 3).contains(&self.folds);
-        let range = "from 2 to a third of the samples";
+        check::parameter("the number of folds", self.folds as f64, "at least 2", self.folds >= 2)?;
+        if samples < 2 {
+            return Err(Error::NoVariance(0));
+        }
+        let (range, is_possible) = ("at most a third of the samples", self.folds <= samples / 3);
         Ok(check::parameter("the number of folds", self.folds as f64, range, is_possible)?)
     }
 
-    /// One fold's score for each ridge. The views had these `lengths` before they were narrowed.
-    fn scores<T: Real>(
+    /// One fold's score for each ridge.
+    fn scores(
         &self,
-        training: &Moments<T>,
-        held_out: &[DMatrix<T>; 2],
-        lengths: [usize; 2],
+        training: &Summary,
+        held_out: &[DMatrix<f64>; 2],
+        views: &[Prepared<'_>; 2],
+        epsilon: f64,
     ) -> Result<Vec<f64>, Error> {
-        let [x, y] = [0, 1].map(|view| Axes::new(training.covariance(view, view), false));
-        let axes = [x?, y?];
-        let available = axes[0].variances.len().min(axes[1].variances.len());
+        let axes = [Axes::new(training, 0, true, epsilon)?, Axes::new(training, 1, true, epsilon)?];
+        let available = axes[0].directions.ncols().min(axes[1].directions.ncols());
         if self.components > available {
             return Err(Error::TooManyComponents { asked: self.components, available });
         }
-        let cross = product(&training.covariance(0, 1), &axes[1].directions)?;
+        let cross = product(training.correlations(0, 1), &axes[1].directions)?;
         let cross = product(transposed(&axes[0].directions), &cross)?;
-        let score = |&ridge: &f64| {
-            let [x, y] = [0, 1].map(|view| {
-                let unit =
-                    axes[view].variances.iter().copied().sum::<T>() / T::of(lengths[view] as f64);
-                axes[view].scales(T::of(ridge) * unit)
-            });
+        let centred = |view: &DMatrix<f64>| centred::<_, f64>(view.as_view(), &column_mean(view)?);
+        let held_out = [centred(&held_out[0])?, centred(&held_out[1])?];
+        let score = |ridge: &f64| {
+            // The ridge's unit is the mean variance of the features that the caller gave.
+            let narrowing =
+                |view: usize| held_out[view].nrows() as f64 / views[view].features as f64;
+            let [x, y] = [0, 1].map(|view| axes[view].scales(ridge * narrowing(view)));
             let whitened = scale_columns(scale_rows(cross.clone(), &x), y.iter().copied());
             let (directions, _) = of_two(&whitened, self.components)?;
-            let scores = |view: usize, scales: &[T]| {
+            let scores = |view: usize, scales: &[f64]| {
                 let weights =
                     product(&axes[view].directions, &scale_rows(directions[view].clone(), scales))?;
-                let scores = product(transposed(&weights), &held_out[view])?;
-                centred(&scores, &lowrank_linalg::column_mean(&scores)?)
+                product(transposed(&held_out[view]), &training.unstandardised(view, weights))
             };
-            let correlations = row_cosines(&scores(0, &x)?, &scores(1, &y)?);
-            Ok(correlations.iter().map(|one| one.as_f64()).sum::<f64>() / self.components as f64)
+            Ok(cosines(scores(0, &x)?, scores(1, &y)?).iter().sum::<f64>() / self.components as f64)
         };
-        self.ridges.par_iter().map(score).collect()
+        threads::map(&self.ridges, score).into_iter().collect()
     }
 }
 
-/// A view with more features than samples, in coordinates that keep all distances between them.
-fn narrowed<T: Real>(
-    view: DMatrixView<'_, T>,
-    mean: &DVector<T>,
-) -> Result<Option<DMatrix<T>>, Error> {
-    if view.nrows() <= view.ncols() {
-        return Ok(None);
+/// A view whose folds can be copied out in `f64`. If it has more features than samples, they come
+/// in coordinates that keep all distances between the samples.
+struct Prepared<'a> {
+    features: usize,
+    samples: usize,
+    select: Box<Select<'a>>,
+}
+
+type Select<'a> = dyn Fn(&[usize]) -> DMatrix<f64> + Sync + 'a;
+
+impl<'a> Prepared<'a> {
+    fn new<T: Real>(view: DMatrixView<'a, T>, mean: &DVector<T>) -> Result<Self, Error> {
+        let (features, samples) = view.shape();
+        memory::check::<f64>(view.len())?;
+        if features <= samples {
+            return Ok(Self { features, samples, select: Box::new(move |at| selected(view, at)) });
+        }
+        let centred: DMatrix<f64> = centred(view, mean)?;
+        let spectrum = ShortGram::new(centred.as_view())?.estimate()?;
+        let vectors = spectrum.leading_vectors(samples);
+        let narrow = scale_columns(vectors, spectrum.values().iter().copied()).transpose();
+        Ok(Self { features, samples, select: Box::new(move |at| selected(narrow.as_view(), at)) })
     }
-    let centred = centred(view, mean)?;
-    let spectrum = ShortGram::new(centred.as_view())?.estimate()?;
-    let vectors = spectrum.leading_vectors(view.ncols());
-    Ok(Some(scale_columns(vectors, spectrum.values().iter().copied()).transpose()))
 }

@@ -3,6 +3,7 @@ use special::Beta;
 /// Wilks' test that some canonical correlations are all zero, by Rao's approximation.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Wilks {
     /// The product of `1 - correlation^2`.
     pub lambda: f64,

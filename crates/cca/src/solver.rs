@@ -1,11 +1,12 @@
-use lowrank_core::{Input, Place, Real, check};
-use nalgebra::{DMatrix, DMatrixView};
-use rayon::prelude::*;
+use lowrank_core::{Error, Input, Observer, Real, Run, Work, check, threads};
+use nalgebra::DMatrixView;
 
-use crate::components::{ByMoments, Problem};
+use crate::by_moments::{self, Axes, Ridged};
+use crate::by_samples::FromSamples;
+use crate::components::Problem;
+use crate::summary::Summary;
 use crate::views::checked_means;
-use crate::whiten::{self, Axes, FromSamples};
-use crate::{CcaModel, Error, Moments};
+use crate::{CcaModel, Moments};
 
 /// Maximises `a' Cxy b` with `a' (Cxx + rx I) a = b' (Cyy + ry I) b = 1`, pair after pair.
 ///
@@ -14,9 +15,11 @@ use crate::{CcaModel, Error, Moments};
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cca {
-    /// How many components to find: by default as many as the smallest rank.
+    /// k: how many components to find: by default as many as the smallest rank.
+    #[doc(alias("n_components", "latent_dimensions"))]
     pub components: Option<usize>,
-    /// Each view's ridge `r`, as a multiple of the mean variance of its features.
+    /// r: each view's ridge, as a multiple of the mean variance of its features.
+    #[doc(alias("lambda", "regularization"))]
     pub ridge: f64,
 }
 
@@ -27,7 +30,19 @@ impl Cca {
         x: impl Into<Input<'x, T>>,
         y: impl Into<Input<'y, T>>,
     ) -> Result<CcaModel<T>, Error> {
-        self.fit_views::<T>([x.into().view(), y.into().view()])
+        self.solve(&[x.into().view(), y.into().view()])
+    }
+
+    /// Like [`fit`](Self::fit), with a report. The solver is direct, so `observer` sees one round,
+    /// when it is over. The report's objective is minus the sum of the components' objectives.
+    pub fn run<'x, 'y, T: Real>(
+        &self,
+        x: impl Into<Input<'x, T>>,
+        y: impl Into<Input<'y, T>>,
+        mut observer: impl Observer,
+    ) -> Result<Run<CcaModel<T>>, Error> {
+        let model = self.fit(x, y)?;
+        model.report(&mut observer).map(|report| Run::new(model, report))
     }
 
     /// Fits two or more views. It maximises the mean covariance over the pairs of views, while the
@@ -36,63 +51,78 @@ impl Cca {
         &self,
         views: impl IntoIterator<Item: Into<Input<'a, T>>>,
     ) -> Result<CcaModel<T>, Error> {
-        let views = Input::all(views);
-        let views = Input::views(&views);
-        let _span = tracing::info_span!("cca", views = views.len()).entered();
-        let (means, ridge) = (checked_means(&views)?, self.checked_ridge()?);
-        let samples = views[0].ncols();
-        if samples < 2 {
-            return Err(Error::NoVariance(0));
-        }
-        let problem = self.problem(samples, means.clone());
-
-        // The quick way for many samples. It declines where squaring would lose digits.
-        if views.iter().map(DMatrixView::nrows).sum::<usize>() < samples {
-            let moments = Moments::about(&views, means.clone())?;
-            let whiten =
-                |view| whiten::from_covariance(moments.covariance(view, view).as_view(), ridge);
-            let maps: Result<Option<Vec<_>>, _> =
-                (0..views.len()).into_par_iter().map(whiten).collect();
-            if let Some(maps) = maps? {
-                return problem.solve(&ByMoments(&moments, maps));
-            }
-        }
-        let whitened =
-            views.par_iter().zip(&means).map(|(&view, mean)| FromSamples::new(view, mean, ridge));
-        problem.solve(&whitened.collect::<Result<Vec<_>, _>>()?)
+        self.solve(&Input::views(&Input::all(views)))
     }
 
     /// Fits views that were gathered in batches. Covariances square the condition number, so
-    /// features that are dependent to half the working digits count as dependent.
+    /// features that are dependent to about six digits count as dependent.
     pub fn fit_moments<T: Real>(&self, moments: &Moments<T>) -> Result<CcaModel<T>, Error> {
-        moments.check()?;
-        if moments.samples() < 2 {
+        self.solve_any_rank(&moments.summary, T::EPSILON.as_f64())?.cast()
+    }
+
+    fn solve<T: Real>(&self, views: &[DMatrixView<'_, T>]) -> Result<CcaModel<T>, Error> {
+        let _span = tracing::info_span!("cca", views = views.len()).entered();
+        let (means, ridge) = (checked_means(views)?, T::of(self.ridge));
+        check::non_negative("the ridge", ridge)?;
+        let (samples, features) = (views[0].ncols(), views.iter().map(DMatrixView::nrows).sum());
+        if samples < 2 {
             return Err(Error::NoVariance(0));
         }
-        let ridge: T = self.checked_ridge()?;
-        let whiten = |view| {
-            let covariance: DMatrix<T> = moments.covariance(view, view);
-            if !check::all_finite(covariance.as_slice()) {
-                return Err(Error::OutOfRange(Place::View(view)));
-            }
-            let unit = covariance.diagonal().mean();
-            Ok(Axes::new(covariance, ridge.is_zero())?.whitening(ridge * unit))
-        };
-        let maps =
-            (0..moments.means.len()).into_par_iter().map(whiten).collect::<Result<_, _>>()?;
-        self.problem(moments.samples(), moments.means.clone()).solve(&ByMoments(moments, maps))
+        if samples > features
+            && let Some(summary) = Summary::quick(views, &means)?
+            && let Some(model) = self.solve_if_well_conditioned(&summary, T::EPSILON.as_f64())?
+        {
+            return model.cast();
+        }
+        let whiten = |at: usize| FromSamples::new(at, views[at], &means[at], ridge);
+        let whitened = for_each_view(views.len(), [samples, features], &whiten)?;
+        Problem { settings: self, samples, means }.solve(&whitened)
     }
 
-    fn checked_ridge<T: Real>(&self) -> Result<T, Error> {
-        check::non_negative("the ridge", T::of(self.ridge))?;
-        Ok(T::of(self.ridge))
-    }
-
-    pub(crate) fn problem<T: Real>(
+    /// The quick way for many samples. It declines where squaring has lost too many digits.
+    fn solve_if_well_conditioned(
         &self,
-        samples: usize,
-        means: Vec<nalgebra::DVector<T>>,
-    ) -> Problem<T> {
-        Problem { components: self.components, has_ridge: self.ridge > 0.0, samples, means }
+        summary: &Summary,
+        epsilon: f64,
+    ) -> Result<Option<CcaModel<f64>>, Error> {
+        let with = |view, ridge| Ridged::new(summary, view, ridge)?.reliable_whitening(epsilon);
+        // A ridge hides dependent features, whose number decides how many components there are.
+        let whiten = |view| match with(view, 0.0)? {
+            Some(_) if self.ridge > 0.0 => with(view, self.ridge),
+            plain => Ok(plain),
+        };
+        let maps = for_each_view(summary.means.len(), shape(summary), &whiten)?;
+        let maps: Option<Vec<_>> = maps.into_iter().collect();
+        maps.map(|maps| by_moments::solve(self, summary, maps)).transpose()
+    }
+
+    fn solve_any_rank(&self, summary: &Summary, epsilon: f64) -> Result<CcaModel<f64>, Error> {
+        summary.check()?;
+        check::non_negative("the ridge", self.ridge)?;
+        let whiten =
+            |view| Ok(Axes::new(summary, view, self.ridge > 0.0, epsilon)?.whitening(self.ridge));
+        by_moments::solve(
+            self,
+            summary,
+            for_each_view(summary.means.len(), shape(summary), &whiten)?,
+        )
+    }
+}
+
+fn shape(summary: &Summary) -> [usize; 2] {
+    [summary.means.iter().map(|mean| mean.len()).sum(); 2]
+}
+
+/// Decomposes each view, side by side if a matrix of their joint `shape` is worth it.
+fn for_each_view<Answer: Send>(
+    views: usize,
+    [rows, columns]: [usize; 2],
+    decompose: &(dyn Fn(usize) -> Result<Answer, Error> + Sync),
+) -> Result<Vec<Answer>, Error> {
+    // A decomposition runs at about the rate of a pass over memory.
+    if Work::entries((rows * columns).saturating_mul(rows.min(columns))).is_worth_splitting() {
+        threads::map(0..views, decompose).into_iter().collect()
+    } else {
+        (0..views).map(decompose).collect()
     }
 }

@@ -1,14 +1,16 @@
-use lowrank_core::{Input, Iteration, Observer, Real, Run, Stop, Stopping, check, unobserved};
-use lowrank_linalg::{
-    Projection, add_scaled, centred, column_of, dot, l1_norm, l2_norm, product, row_norms,
-    scale_rows, soft_threshold, transposed, vectorised,
+use lowrank_core::{
+    Input, Iteration, Observer, Real, Run, Stop, Stopping, check, threads, unobserved,
 };
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_linalg::{
+    Projection, add_scaled, column_of, dot, dot_columns, l1_norm, l2_norm, product, row_norms,
+    scale_columns, scale_rows, soft_threshold, vectorised,
+};
+use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::components::row_cosines;
-use crate::views::checked_means;
+use crate::components::cosines;
+use crate::views::{centred, checked_means, inverses};
 use crate::{CcaModel, Error};
 
 /// Rounds without the l1 bounds, which lead a pair to the strongest dense one first.
@@ -18,15 +20,19 @@ const DENSE_ROUNDS: usize = 20;
 ///
 /// On standardised features it maximises `a' Cxy b`, with `|a| <= 1` and a bound on `|a|_1`, and
 /// likewise for `b`. Each pair is taken out of `Cxy` before the next. That matrix is never formed,
-/// so a round costs at most two passes over the data. The problem is not convex.
+/// so a round costs at most two passes over the data. It works in `f64`, whatever the samples'
+/// precision. The problem is not convex: each side's weights are the best for the other's, but
+/// another pair may be better.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SparseCca {
-    /// How many pairs to find.
+    /// k: how many pairs to find.
+    #[doc(alias = "n_components")]
     pub components: usize,
-    /// Each view's bound on the l1 norm, at least 1. A bound `c` leaves `c^2` features or more.
+    /// c₁ and c₂: each view's bound on the l1 norm, at least 1. A bound `c` leaves `c^2` features or more.
     pub bounds: [f64; 2],
-    /// When to stop, for each pair. The tolerance applies to the weights' change.
+    /// When to stop, for each pair. The tolerance applies to the optimality conditions: how far
+    /// each side's weights are from the best ones for the other side's.
     pub stopping: Stopping,
 }
 
@@ -53,45 +59,40 @@ impl SparseCca {
         y: impl Into<Input<'y, T>>,
         mut observer: impl Observer,
     ) -> Result<Run<CcaModel<T>>, Error> {
-        let (x, y) = (x.into(), y.into());
-        let (x, y) = (x.view(), y.view());
-        let views: [DMatrixView<'_, T>; 2] = [x, y];
-        let means = checked_means(&views)?;
+        self.solve([x.into().view(), y.into().view()], &mut observer)
+    }
+
+    fn solve<T: Real>(
+        &self,
+        views: [DMatrixView<'_, T>; 2],
+        observer: &mut dyn Observer,
+    ) -> Result<Run<CcaModel<T>>, Error> {
+        let ([x, y], means) = (views, checked_means(&views)?);
         self.check(x.nrows().min(y.nrows()).min(x.ncols() - 1))?;
-        let side =
-            |view: usize| Side::new(view, centred(views[view], &means[view])?, self.bounds[view]);
-        let (first, second) = rayon::join(|| side(0), || side(1));
-        let mut pursuit =
-            Pursuit { sides: [first?, second?], values: Vec::new(), value: T::zero() };
+        let side = |at: usize| {
+            let (mean, bound) = (means[at].map(T::as_f64), self.bounds[at]);
+            Side::new(at, mean, centred(views[at], &means[at])?, bound)
+        };
+        let (first, second) = threads::join(|| side(0), || side(1));
+        self.find_pairs([first?, second?], observer)?.try_map(CcaModel::cast)
+    }
+
+    fn find_pairs(
+        &self,
+        sides: [Side; 2],
+        observer: &mut dyn Observer,
+    ) -> Result<Run<CcaModel<f64>>, Error> {
+        let mut pursuit = Pursuit { sides, values: Vec::new(), value: 0.0 };
         let report = loop {
             pursuit.start();
             let report =
-                self.stopping.within_precision::<T>().iterate(&mut pursuit, &mut observer)?;
+                self.stopping.within_precision::<f64>().iterate(&mut pursuit, &mut *observer)?;
             pursuit.keep();
             if report.stop != Stop::Converged || pursuit.values.len() == self.components {
                 break report;
             }
         };
-
-        let mut order: Vec<usize> = (0..pursuit.values.len()).collect();
-        order.sort_by(|&a, &b| pursuit.values[b].as_f64().total_cmp(&pursuit.values[a].as_f64()));
-        let (mut maps, mut scores) = (Vec::new(), Vec::new());
-        for (side, mean) in pursuit.sides.iter().zip(means) {
-            let found =
-                DMatrix::from_fn(mean.len(), order.len(), |row, at| side.found[order[at]][row]);
-            scores.push(product(transposed(&found), transposed(&side.features))?);
-            let root = T::of(x.ncols() as f64 - 1.0).sqrt();
-            maps.push(Projection { mean, basis: scale_rows(found, &side.scales) * root });
-        }
-        let mut correlations = row_cosines(&scores[0], &scores[1]);
-        for (at, correlation) in
-            correlations.iter_mut().enumerate().filter(|(_, r)| **r < T::zero())
-        {
-            *correlation = -*correlation;
-            maps[1].basis.column_mut(at).neg_mut();
-        }
-        let objectives = order.iter().map(|&at| pursuit.values[at]).collect();
-        Ok(Run::new(CcaModel::signed(maps, correlations, objectives), report))
+        Ok(Run::new(pursuit.into_model()?, report))
     }
 
     fn check(&self, available: usize) -> Result<(), Error> {
@@ -106,46 +107,45 @@ impl SparseCca {
     }
 }
 
-struct Side<T: Real> {
-    /// A feature in each column, centred and of length 1 unless it is constant.
-    features: DMatrix<T>,
-    scales: Vec<T>,
-    bound: T,
-    weights: Vec<T>,
-    found: Vec<Vec<T>>,
+struct Side {
+    /// A feature in each column, centred and of unit norm unless it is constant.
+    features: DMatrix<f64>,
+    mean: DVector<f64>,
+    scales: Vec<f64>,
+    bound: f64,
+    weights: Vec<f64>,
+    found: Vec<Vec<f64>>,
 }
 
-impl<T: Real> Side<T> {
-    fn new(view: usize, centred: DMatrix<T>, bound: f64) -> Result<Self, Error> {
-        let inverse = |length: T| if length.is_zero() { length } else { length.recip() };
-        let scales: Vec<T> = row_norms(&centred).into_iter().map(inverse).collect();
-        if scales.iter().all(T::is_zero) {
+impl Side {
+    fn new(
+        view: usize,
+        mean: DVector<f64>,
+        centred: DMatrix<f64>,
+        bound: f64,
+    ) -> Result<Self, Error> {
+        let scales = inverses(&row_norms(&centred), view)?;
+        if scales.iter().all(|&scale| scale == 0.0) {
             return Err(Error::NoVariance(view));
         }
-        let features = scale_rows(centred, &scales).transpose();
-        Ok(Self {
-            features,
-            weights: scales.clone(),
-            scales,
-            bound: T::of(bound),
-            found: Vec::new(),
-        })
+        let (features, weights) = (scale_rows(centred, &scales).transpose(), vec![0.0; mean.len()]);
+        Ok(Self { features, mean, scales, bound, weights, found: Vec::new() })
     }
 }
 
-struct Pursuit<T: Real> {
-    sides: [Side<T>; 2],
+struct Pursuit {
+    sides: [Side; 2],
     /// The covariance of each pair found, and of the present one.
-    values: Vec<T>,
-    value: T,
+    values: Vec<f64>,
+    value: f64,
 }
 
-impl<T: Real> Pursuit<T> {
+impl Pursuit {
     fn start(&mut self) {
         let mut rng = ChaCha8Rng::seed_from_u64(self.values.len() as u64);
-        self.sides[1].weights.fill_with(|| T::of(rng.random_range(-1.0..1.0)));
+        self.sides[1].weights.fill_with(|| rng.random_range(-1.0..1.0));
         for own in (0..DENSE_ROUNDS).flat_map(|_| [0, 1]) {
-            self.sides[own].weights = unit(self.pull(own));
+            self.sides[own].weights = unit(self.gradient(own));
         }
     }
 
@@ -154,76 +154,93 @@ impl<T: Real> Pursuit<T> {
         self.sides.iter_mut().for_each(|side| side.found.push(side.weights.clone()));
     }
 
+    /// The pairs found, in order of their covariance.
+    fn into_model(self) -> Result<CcaModel<f64>, Error> {
+        let mut order = Vec::from_iter(0..self.values.len());
+        order.sort_by(|&a, &b| self.values[b].total_cmp(&self.values[a]));
+        let [(x_scores, x), (y_scores, mut y)] =
+            self.sides.map(|Side { features, mean, scales, found, .. }| {
+                let weights =
+                    DMatrix::from_fn(mean.len(), order.len(), |row, at| found[order[at]][row]);
+                let (scores, root) =
+                    (product(&features, &weights), (features.nrows() as f64 - 1.0).sqrt());
+                (scores, Projection { mean, basis: scale_rows(weights, &scales) * root })
+            });
+        let correlations = cosines(x_scores?, y_scores?);
+        y.basis = scale_columns(y.basis, correlations.iter().map(|it| it.signum()));
+        let objectives = order.iter().map(|&at| self.values[at]).collect();
+        CcaModel::signed(vec![x, y], correlations.into_iter().map(f64::abs).collect(), objectives)
+    }
+
     /// What is left of the cross-covariance, times the other side's weights.
-    fn pull(&self, own: usize) -> Vec<T> {
+    fn gradient(&self, own: usize) -> Vec<f64> {
         let (side, other) = (&self.sides[own], &self.sides[1 - own]);
-        let mut scores = vec![T::zero(); other.features.nrows()];
+        let mut scores = vec![0.0; other.features.nrows()];
         vectorised(
             #[inline(always)]
             || {
-                for (at, &weight) in other.weights.iter().enumerate().filter(|(_, w)| !w.is_zero())
-                {
+                for (at, &weight) in other.weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
                     add_scaled(&mut scores, weight, column_of(other.features.as_view(), at));
                 }
             },
         );
-        let mut pull = lowrank_linalg::dot_columns(side.features.as_view(), &scores);
+        let mut gradient = dot_columns(side.features.as_view(), &scores);
         for ((&value, mine), theirs) in self.values.iter().zip(&side.found).zip(&other.found) {
-            add_scaled(&mut pull, -value * dot(theirs, &other.weights), mine);
+            add_scaled(&mut gradient, -value * dot(theirs, &other.weights), mine);
         }
-        pull
+        gradient
     }
 }
 
-impl<T: Real> Iteration for Pursuit<T> {
+impl Iteration for Pursuit {
     type Error = Error;
 
     fn round(&mut self) -> Result<f64, Error> {
-        let mut change = T::zero();
+        let mut change: f64 = 0.0;
         for own in [0, 1] {
-            let (pull, side) = (self.pull(own), &mut self.sides[own]);
-            let mut old = std::mem::replace(&mut side.weights, best_weights(&pull, side.bound));
-            self.value = dot(&pull, &side.weights);
-            add_scaled(&mut old, -T::one(), &side.weights);
-            change = change.max(l2_norm(&old));
+            let (gradient, side) = (self.gradient(own), &mut self.sides[own]);
+            let best = best_weights(&gradient, side.bound);
+            let squares = best.iter().zip(&side.weights).map(|(best, old)| (best - old).powi(2));
+            change = change.max(squares.sum::<f64>().sqrt());
+            (self.value, side.weights) = (dot(&gradient, &best), best);
         }
-        Ok(change.as_f64())
+        Ok(change)
     }
 
     fn objective(&self) -> Result<f64, Error> {
-        Ok(-self.value.as_f64())
+        Ok(-self.value)
     }
 }
 
-/// The weights most aligned with `pull` within both bounds: `pull` soft-thresholded, at length 1.
-fn best_weights<T: Real>(pull: &[T], bound: T) -> Vec<T> {
-    if l1_norm(pull) <= bound * l2_norm(pull) {
-        return unit(pull.into());
+/// The weights most aligned with `gradient` within both bounds: `gradient` soft-thresholded, at unit norm.
+fn best_weights(gradient: &[f64], bound: f64) -> Vec<f64> {
+    if l1_norm(gradient) <= bound * l2_norm(gradient) {
+        return unit(gradient.into());
     }
-    let mut sizes: Vec<f64> = pull.iter().map(|entry| entry.abs().as_f64()).collect();
-    sizes.sort_unstable_by(|a, b| b.total_cmp(a));
-    let (square, mut mean, mut scatter) = (bound.as_f64().powi(2), 0.0, 0.0);
-    let mut level = 0.0;
-    for (at, &size) in sizes.iter().enumerate() {
-        let (count, departure) = (at as f64 + 1.0, size - mean);
+    let mut magnitudes: Vec<f64> = gradient.iter().map(|entry| entry.abs()).collect();
+    magnitudes.sort_unstable_by(|a, b| b.total_cmp(a));
+    let (square, mut mean, mut scatter) = (bound.powi(2), 0.0, 0.0);
+    let mut level: f64 = 0.0;
+    for (at, &magnitude) in magnitudes.iter().enumerate() {
+        let (count, departure) = (at as f64 + 1.0, magnitude - mean);
         mean += departure / count;
-        scatter += departure * (size - mean);
+        scatter += departure * (magnitude - mean);
         // The level at which the largest `count` entries alone would meet the bound.
         level = mean - (square * scatter / (count * (count - square))).sqrt();
-        if count > square && level >= sizes.get(at + 1).copied().unwrap_or(0.0) {
+        if count > square && level >= magnitudes.get(at + 1).copied().unwrap_or(0.0) {
             break;
         }
     }
-    let top = T::of(sizes[0] * (1.0 - T::EPSILON.as_f64().sqrt()));
-    let level = T::of(level).min(top);
-    let weights = unit(pull.iter().map(|&entry| soft_threshold(entry, level)).collect());
-    // Tied entries cannot be told apart, so they share the bound at a length below 1.
-    let share = (bound / l1_norm(&weights)).min(T::one());
+    let top = magnitudes[0] * (1.0 - f64::EPSILON.sqrt());
+    let level = level.min(top);
+    let weights = unit(gradient.iter().map(|&entry| soft_threshold(entry, level)).collect());
+    // Tied entries cannot be told apart, so they share the bound at a norm below 1.
+    let share = (bound / l1_norm(&weights)).min(1.0);
     weights.into_iter().map(|weight| weight * share).collect()
 }
 
-fn unit<T: Real>(mut vector: Vec<T>) -> Vec<T> {
-    let length = l2_norm(&vector).max(T::MIN_POSITIVE);
-    vector.iter_mut().for_each(|entry| *entry /= length);
+fn unit(mut vector: Vec<f64>) -> Vec<f64> {
+    let norm = l2_norm(&vector).max(f64::MIN_POSITIVE);
+    vector.iter_mut().for_each(|entry| *entry /= norm);
     vector
 }

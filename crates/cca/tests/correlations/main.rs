@@ -2,5 +2,7 @@
 
 #![cfg(test)]
 
+mod contract;
+mod extremes;
 mod modes;
 mod plain;

@@ -50,7 +50,7 @@ fn each_mode_agrees_with_its_peer() {
 #[test]
 fn p_values_of_unrelated_views_are_uniform_even_with_many_samples() {
     let p_value = |seed| {
-        let model = Cca::default().fit(&gaussian::<f64>(12, 3000, seed), &gaussian(9, 3000, !seed));
+        let model = Cca::default().fit(gaussian::<f64>(12, 3000, seed), gaussian(9, 3000, !seed));
         model.unwrap().significance().unwrap()[0].p_value
     };
     let mut found: Vec<f64> = (0..100).map(p_value).collect();
@@ -93,10 +93,10 @@ proptest! {
 
 #[test]
 fn the_search_finds_a_ridge_that_serves_new_samples() {
-    for length in [50, 200] {
+    for features in [50, 200] {
         let shared = gaussian::<f64>(1, 2090, 0);
         let [x, y] = [1, 2].map(|at| {
-            gaussian::<f64>(length, 1, at) * &shared * 0.5 + gaussian::<f64>(length, 2090, !at)
+            gaussian::<f64>(features, 1, at) * &shared * 0.5 + gaussian::<f64>(features, 2090, !at)
         });
         let choice = RidgeSearch::new(1).fit(x.columns(0, 90), y.columns(0, 90)).unwrap();
         let [u, v] = [(choice.model.x(), &x), (choice.model.y(), &y)]
@@ -105,7 +105,7 @@ fn the_search_finds_a_ridge_that_serves_new_samples() {
     }
     // No sample is judged by weights that were fitted to it.
     let unrelated =
-        RidgeSearch::new(1).fit(&gaussian::<f64>(300, 200, 0), &gaussian(300, 200, 1)).unwrap();
+        RidgeSearch::new(1).fit(gaussian::<f64>(300, 200, 0), gaussian(300, 200, 1)).unwrap();
     assert!(unrelated.scores.iter().all(|score| score.abs() < 0.3), "{:?}", unrelated.scores);
 }
 

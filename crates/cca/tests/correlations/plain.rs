@@ -46,7 +46,7 @@ fn it_agrees_with_statsmodels() {
     let oracle = fixture("cca");
     assert_eq!(list(&oracle).count(), 3);
     for case in list(&oracle) {
-        let model = Cca::default().fit(&matrix(&case["x"]), &matrix(&case["y"])).unwrap();
+        let model = Cca::default().fit(matrix(&case["x"]), matrix(&case["y"])).unwrap();
         assert_close(&row(model.correlations()), &matrix(&case["correlations"]), 1e-9);
         assert_close(&model.x().basis.abs(), &matrix(&case["x_weight_sizes"]), 1e-7);
     }
@@ -85,8 +85,8 @@ proptest! {
 
 #[test]
 fn dependent_features_limit_the_components_under_a_ridge_too() {
-    for (length, samples) in [(6, 50), (60, 20)] {
-        let (x, y) = (low_rank::<f64>(length, samples, 3, 0), gaussian(length, samples, 1));
+    for (features, samples) in [(6, 50), (60, 20)] {
+        let (x, y) = (low_rank::<f64>(features, samples, 3, 0), gaussian(features, samples, 1));
         let model = Cca { ridge: 0.1, components: None }.fit(&x, &y).unwrap();
         assert_optimal(&model, &x, &y, 0.1);
         let refused = Cca { ridge: 0.1, components: Some(4) }.fit(&x, &y);
@@ -98,9 +98,9 @@ fn dependent_features_limit_the_components_under_a_ridge_too() {
 fn single_precision_and_a_large_offset_keep_their_digits() {
     let (x, y) = related(5, 3, 3000, 0);
     let expected = row(Cca::default().fit(&x, &y).unwrap().correlations());
-    let shifted = Cca::default().fit(&x.add_scalar(1e7), &y).unwrap();
+    let shifted = Cca::default().fit(x.add_scalar(1e7), &y).unwrap();
     assert_close(&row(shifted.correlations()), &expected, 1e-9);
-    let single = Cca::default().fit(&x.cast::<f32>(), &y.cast()).unwrap();
+    let single = Cca::default().fit(x.cast::<f32>(), y.cast()).unwrap();
     assert_close(&Matrix::from_fn(1, 3, |_, at| single.correlations()[at].into()), &expected, 1e-5);
 }
 

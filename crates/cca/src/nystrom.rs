@@ -1,0 +1,141 @@
+//! Samples described by their kernel values with some landmarks: Nyström's method.
+
+use lowrank_core::{Error, Real, Work, check, memory, threads};
+use lowrank_linalg::{
+    Projection, cholesky, frobenius_norm, invert_lower, lower_triangle, product, transposed,
+};
+use nalgebra::{DMatrix, DMatrixView, DVector};
+
+use crate::components::paired;
+use crate::views::{batches, inverses, selected, subtracted};
+
+/// How alike two samples are. They are first centred, and scaled to a mean squared norm of 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Kernel {
+    /// `exp(-|a - b|^2 / (2 width^2))`.
+    Gaussian {
+        /// σ: above 0. Start from 1.
+        width: f64,
+    },
+    /// `(1 + a'b)^degree`.
+    Polynomial {
+        /// At least 1.
+        degree: u8,
+    },
+}
+
+impl Kernel {
+    pub(crate) fn check(self) -> Result<(), Error> {
+        Ok(match self {
+            Self::Gaussian { width } => check::positive("the kernel's width", width),
+            Self::Polynomial { degree } => check::count("the kernel's degree", degree.into()),
+        }?)
+    }
+
+    /// From two samples' inner product, and the sum of their squared norms.
+    fn value(self, product: f64, squares: f64) -> f64 {
+        match self {
+            Self::Gaussian { width } => {
+                ((product - squares / 2.0).min(0.0) / (width * width)).exp()
+            }
+            Self::Polynomial { degree } => (1.0 + product).powi(degree.into()),
+        }
+    }
+}
+
+/// A kernel matrix is too near singular for `f32`, so all of this is in `f64`.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Landmarks<T: Real> {
+    kernel: Kernel,
+    mean: DVector<T>,
+    /// One over the centred samples' root mean squared norm.
+    scale: f64,
+    /// Centred and scaled.
+    points: DMatrix<f64>,
+}
+
+impl<T: Real> Landmarks<T> {
+    /// The kernel's values, with a row for each landmark and a column for each sample.
+    pub fn values(&self, samples: DMatrixView<'_, T>) -> Result<DMatrix<f64>, Error> {
+        check::size("the number of features", self.mean.len(), samples.nrows())?;
+        kernel_matrix(
+            self.kernel,
+            &self.points,
+            &(subtracted::<T, f64>(samples, &self.mean) * self.scale),
+        )
+    }
+}
+
+fn kernel_matrix(
+    kernel: Kernel,
+    a: &DMatrix<f64>,
+    b: &DMatrix<f64>,
+) -> Result<DMatrix<f64>, Error> {
+    let mut values = product(transposed(a), b)?;
+    let (a_squares, b_squares, rows) = (paired(a, a), paired(b, b), a.ncols().max(1));
+    // An exponential takes about as long as a pass over eight entries.
+    let share = Work::entries(8 * rows).items_per_task();
+    let shares = values.as_mut_slice().chunks_mut(share * rows).zip(b_squares.chunks(share));
+    threads::map(shares, |(own, b_squares)| {
+        for (column, b_square) in own.chunks_exact_mut(rows).zip(b_squares) {
+            for (value, a_square) in column.iter_mut().zip(&a_squares) {
+                *value = kernel.value(*value, a_square + b_square);
+            }
+        }
+    });
+    Ok(values)
+}
+
+/// Features whose inner products are the kernel's: `L^-1 k(landmarks, x)`, where `L L'` is the
+/// landmarks' kernel matrix.
+pub(crate) struct Space<T: Real> {
+    pub landmarks: Landmarks<T>,
+    lower: DMatrix<f64>,
+    inverse: DMatrix<f64>,
+}
+
+impl<T: Real> Space<T> {
+    pub fn new(
+        kernel: Kernel,
+        view: usize,
+        samples: DMatrixView<'_, T>,
+        mean: &DVector<T>,
+        chosen: &[usize],
+    ) -> Result<Self, Error> {
+        let held = chosen.len() + batches(samples.ncols()).next().map_or(0, |batch| batch.len());
+        memory::check::<f64>((8 * chosen.len() + samples.nrows()).saturating_mul(held))?;
+        let norm_of =
+            |batch| frobenius_norm(subtracted::<T, f64>(samples.columns_range(batch), mean));
+        let norm = batches(samples.ncols()).map(norm_of).fold(0.0, f64::hypot);
+        if norm == 0.0 {
+            return Err(Error::NoVariance(view));
+        }
+        let scale = inverses(&[norm / (samples.ncols() as f64).sqrt()], view)?[0];
+        let points =
+            subtracted::<f64, f64>(selected(samples, chosen).as_view(), &mean.map(T::as_f64))
+                * scale;
+        let mut among = kernel_matrix(kernel, &points, &points)?;
+        // A kernel matrix is singular to rounding, which this much outweighs.
+        let jitter = among.trace() * f64::EPSILON * 16.0;
+        (0..chosen.len()).for_each(|at| among[(at, at)] += jitter);
+        let lower = cholesky(&among)?;
+        let landmarks = Landmarks { kernel, mean: mean.clone(), scale, points };
+        Ok(Self { landmarks, inverse: invert_lower(&lower)?, lower })
+    }
+
+    pub fn features(&self, samples: DMatrixView<'_, T>) -> Result<DMatrix<f64>, Error> {
+        product(lower_triangle(&self.inverse), &self.landmarks.values(samples)?)
+    }
+
+    /// A projection of the features, as one of the kernel's values.
+    pub fn of_values(
+        &self,
+        Projection { mean, basis }: &Projection<f64>,
+    ) -> Result<Projection<f64>, Error> {
+        let basis = product(transposed(&self.inverse), basis)?;
+        Ok(Projection { mean: &self.lower * mean, basis })
+    }
+}
