@@ -4,6 +4,7 @@
 
 mod codes;
 mod correlations;
+mod gram_schmidt;
 mod operators;
 mod robust;
 mod subspaces;
