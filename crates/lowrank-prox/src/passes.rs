@@ -55,6 +55,18 @@ pub(crate) fn mapped<T: Real, U: Real>(
     DMatrix::from_vec(matrix.nrows(), matrix.ncols(), entries)
 }
 
+/// Replaces each entry by `map((row, column), entry)`.
+pub(crate) fn update_entries<T: Real>(
+    mut matrix: DMatrixViewMut<'_, T>,
+    map: impl Fn(Position, T) -> T,
+) {
+    for at in 0..matrix.ncols() {
+        for (row, entry) in matrix.column_mut(at).as_mut_slice().iter_mut().enumerate() {
+            *entry = map((row, at), *entry);
+        }
+    }
+}
+
 /// Each column's entries.
 pub(crate) fn columns<T: Real>(matrix: DMatrixView<'_, T>) -> impl Iterator<Item = &[T]> {
     (0..matrix.ncols()).map(move |at| column_of(matrix, at))

@@ -21,6 +21,10 @@ impl<P: Entrywise> Entrywise for &P {
         P::shrink(self, x, step)
     }
 
+    fn complement(&self, x: P::Real, step: P::Real) -> P::Real {
+        P::complement(self, x, step)
+    }
+
     fn conjugate(&self) -> Option<(P::Real, impl Fn(P::Real) -> P::Real)> {
         P::conjugate(self)
     }
@@ -40,6 +44,15 @@ macro_rules! forward_prox {
                 out: DMatrixViewMut<'_, T>,
             ) -> Result<(), Error> {
                 (**self).apply(matrix, step, out)
+            }
+
+            fn apply_complement(
+                &self,
+                matrix: DMatrixView<'_, T>,
+                step: T,
+                out: DMatrixViewMut<'_, T>,
+            ) -> Result<(), Error> {
+                (**self).apply_complement(matrix, step, out)
             }
 
             fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

@@ -2,7 +2,7 @@ use lowrank_core::{Input, InputError, Output, Real, check};
 use lowrank_linalg::zeros;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-use crate::passes::mapped;
+use crate::passes::{mapped, update_entries};
 use crate::{Error, LeastSquares};
 
 /// A penalty `f` with its proximal operator, which maps `M` to the minimiser of
@@ -28,6 +28,19 @@ pub trait Prox<T: Real>: Send + Sync {
         step: T,
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error>;
+
+    /// Writes `M - prox(M)`, the part that the operator takes away. A formula for it keeps the
+    /// digits that the difference would lose, where `M` is a huge outlier.
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.apply(matrix, step, out.as_view_mut())?;
+        update_entries(out, |at, answer| matrix[at] - answer);
+        Ok(())
+    }
 
     /// The convex conjugate near a finite `point`. It gives the solvers a duality gap.
     /// `None` means that there is no formula, or that the domain has no interior.

@@ -2,7 +2,7 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::largest_entry;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::mapped;
+use crate::passes::{mapped, update_entries};
 use crate::prox::{check_range, indicator};
 use crate::{Error, Prox};
 
@@ -32,8 +32,10 @@ impl<T: Real, P: Prox<T>> Prox<T> for Conjugate<P> {
         if largest > 0.0 {
             check_range::<T>("the largest entry over the step", largest / step.as_f64())?;
         }
-        self.0.prox_into(mapped(matrix, |_, entry| entry / step), step.recip(), &mut out)?;
-        out.zip_apply(&matrix, |out, entry| *out = entry - step * *out);
+        check::positive("one over a conjugate's step", step.recip())?;
+        let scaled = mapped(matrix, |_, entry| entry / step);
+        self.0.apply_complement(scaled.as_view(), step.recip(), out.as_view_mut())?;
+        update_entries(out, |_, entry| entry * step);
         Ok(())
     }
 

@@ -41,6 +41,15 @@ impl<T: Real, P: Prox<T>> Prox<T> for Scaled<T, P> {
         self.penalty.prox_into(matrix, self.scaled(step)?, out)
     }
 
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.penalty.apply_complement(matrix, self.scaled(step)?, out)
+    }
+
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         let dual = self.penalty.dual(mapped(point, |_, entry| entry / self.factor).as_view())?;
         Ok(dual.map(|dual| Dual { value: self.factor * dual.value, ..dual }))

@@ -2,8 +2,11 @@ use lowrank_core::{Input, Real, check};
 use lowrank_linalg::frobenius_norm;
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-use crate::passes::{inner_product, mapped};
+use crate::passes::{inner_product, mapped, update_entries};
 use crate::{Dual, Error, Prox};
+
+/// A centre that is this many times an entry hides its digits.
+const FAR: f64 = 64.0;
 
 /// A penalty on the departure from a centre, `f(X - C)`.
 ///
@@ -52,8 +55,24 @@ impl<T: Real, P: Prox<T>> Prox<T> for Translated<T, P> {
         step: T,
         mut out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        self.penalty.prox_into(&self.departure(matrix)?, step, &mut out)?;
-        out += &self.centre;
+        let departure = self.departure(matrix)?;
+        self.penalty.apply(departure.as_view(), step, out.as_view_mut())?;
+        update_entries(out.as_view_mut(), |at, entry| entry + self.centre[at]);
+
+        // An entry that stays far from its centre has lost its digits in that sum.
+        let is_far = |at: (usize, usize), answer: T| {
+            self.centre[at].abs() > T::of(FAR) * answer.abs().max(matrix[at].abs())
+        };
+        let mut positions =
+            (0..out.ncols()).flat_map(|at| (0..matrix.nrows()).map(move |row| (row, at)));
+        if positions.any(|at| is_far(at, out[at])) {
+            let mut taken = departure.clone();
+            self.penalty.apply_complement(departure.as_view(), step, taken.as_view_mut())?;
+            update_entries(
+                out,
+                |at, entry| if is_far(at, entry) { matrix[at] - taken[at] } else { entry },
+            );
+        }
         Ok(())
     }
 
@@ -81,7 +100,7 @@ impl<T: Real, P: Prox<T>> Prox<T> for Translated<T, P> {
         mut out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
         self.penalty.apply_by_row(self.departure(matrix)?.as_view(), steps, out.as_view_mut())?;
-        out += &self.centre;
+        update_entries(out, |at, entry| entry + self.centre[at]);
         Ok(())
     }
 }

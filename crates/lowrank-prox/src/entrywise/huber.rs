@@ -30,7 +30,12 @@ impl<T: Real> Entrywise for Huber<T> {
 
     #[inline(always)]
     fn shrink(&self, x: T, step: T) -> T {
-        x - clip(x * (step / (step + self.width)), step)
+        x - self.complement(x, step)
+    }
+
+    #[inline(always)]
+    fn complement(&self, x: T, step: T) -> T {
+        clip(x * (step / (step + self.width)), step)
     }
 
     fn conjugate(&self) -> Option<(T, impl Fn(T) -> T)> {

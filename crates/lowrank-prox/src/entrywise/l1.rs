@@ -1,5 +1,5 @@
 use lowrank_core::{Real, check};
-use lowrank_linalg::soft_threshold;
+use lowrank_linalg::{clip, soft_threshold};
 
 use crate::{Entrywise, Error};
 
@@ -31,6 +31,10 @@ impl<T: Real> Entrywise for L1Norm<T> {
     #[inline(always)]
     fn shrink(&self, x: T, step: T) -> T {
         soft_threshold(x, step * self.weight)
+    }
+
+    fn complement(&self, x: T, step: T) -> T {
+        clip(x, step * self.weight)
     }
 
     fn conjugate(&self) -> Option<(T, impl Fn(T) -> T)> {

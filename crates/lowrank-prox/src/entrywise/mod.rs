@@ -9,7 +9,7 @@ mod mcp;
 mod scad;
 mod weighted_l1;
 
-use lowrank_core::Real;
+use lowrank_core::{Real, check};
 use lowrank_linalg::largest_entry;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
@@ -21,7 +21,7 @@ pub use self::l1::L1Norm;
 pub use self::mcp::Mcp;
 pub use self::scad::Scad;
 pub use self::weighted_l1::WeightedL1;
-use crate::passes::{columns, map_entries, sum};
+use crate::passes::{columns, map_entries, sum, update_entries};
 use crate::{Dual, Error, Prox};
 
 /// A penalty on one number. Summed over a matrix's entries, it is a [`Prox`].
@@ -34,6 +34,11 @@ pub trait Entrywise: Copy + Send + Sync {
 
     /// The `z` that minimises `step p(z) + (z - x)^2 / 2`.
     fn shrink(&self, x: Self::Real, step: Self::Real) -> Self::Real;
+
+    /// `x - shrink(x, step)`: see [`Prox::apply_complement`].
+    fn complement(&self, x: Self::Real, step: Self::Real) -> Self::Real {
+        x - self.shrink(x, step)
+    }
 
     /// The largest `|y|` at which the conjugate `p*(y)` is finite, and that function.
     #[allow(clippy::type_complexity, reason = "a pair, used once")]
@@ -65,6 +70,17 @@ impl<T: Real, P: Entrywise<Real = T>> Prox<T> for P {
         )
     }
 
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        check::finite("the matrix", matrix)?;
+        update_entries(out, |at, _| self.complement(matrix[at], step));
+        Ok(())
+    }
+
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {
         Ok(self.conjugate().and_then(|(radius, conjugate)| {
             let scale = Dual::of_norm(radius, largest_entry(point))?.scale;
@@ -85,6 +101,8 @@ impl<T: Real, P: Entrywise<Real = T>> Prox<T> for P {
         steps: &[T],
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
-        map_entries(matrix, out, |(row, _), x| self.shrink(x, steps[row]))
+        check::finite("the matrix", matrix)?;
+        update_entries(out, |at, _| self.shrink(matrix[at], steps[at.0]));
+        Ok(())
     }
 }

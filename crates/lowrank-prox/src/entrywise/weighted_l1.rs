@@ -1,5 +1,5 @@
 use lowrank_core::{Input, Real, check};
-use lowrank_linalg::soft_threshold;
+use lowrank_linalg::{clip, soft_threshold};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
 use crate::passes::{columns, map_columns, map_entries, sum};
@@ -51,6 +51,16 @@ impl<T: Real> Prox<T> for WeightedL1<T> {
                 }
             },
         )
+    }
+
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        self.check(matrix)?;
+        map_entries(matrix, out, |at, x| clip(x, step * self.weights[at]))
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

@@ -4,7 +4,7 @@ use lowrank_core::{Real, check};
 use lowrank_linalg::{l2_norm, row_norms};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
-use crate::passes::{columns, map_columns, sum};
+use crate::passes::{columns, map_columns, sum, update_entries};
 use crate::prox::tie;
 use crate::vector::shrinkage;
 use crate::{Dual, Error, L2Norm, Prox};
@@ -122,6 +122,33 @@ impl<T: Real> Prox<T> for GroupNorm<T> {
         out: DMatrixViewMut<'_, T>,
     ) -> Result<(), Error> {
         self.shrink(matrix, &|_| step, out)
+    }
+
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        mut out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        if self.groups == Groups::Columns {
+            return L2Norm::new(self.weight)?.apply_complement(matrix, step, out);
+        }
+        check::finite("the matrix", matrix)?;
+        let norms = self.norms(matrix)?;
+        let part = |x: T, norm: T| {
+            if norm > step * self.weight { x / norm * (step * self.weight) } else { x }
+        };
+        if let Groups::Sets(sets) = &self.groups {
+            out.fill(T::zero());
+            let groups =
+                (0..matrix.ncols()).flat_map(|column| sets.iter().map(move |set| (column, set)));
+            for ((column, set), norm) in groups.zip(norms) {
+                set.iter().for_each(|&row| out[(row, column)] = part(matrix[(row, column)], norm));
+            }
+        } else {
+            update_entries(out, |at, _| part(matrix[at], norms[at.0]));
+        }
+        Ok(())
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

@@ -5,7 +5,9 @@ use lowrank_core::{Input, Observer, Place, Real, Run, Stopping, check, memory, u
 use nalgebra::DMatrix;
 
 use super::STOPPING;
-use super::driver::{Boxed, Certificate, Solver, drive, noise_level};
+use super::driver::{
+    Boxed, Certificate, Solver, acceptable_error, drive, exact_fit_level, noise_level,
+};
 use super::factorised::Factorised;
 use super::rho::{Balance, distance_to_minimisers, natural_step};
 use super::vectors::{Metric, combine, extrapolate, ratio};
@@ -183,7 +185,13 @@ impl<'a, T: Real> Alternation<'a, T> {
         let step = self.step * factor;
         if step >= self.least_step && self.row_out_of_range(step).is_none() {
             self.step = step;
-            self.multiplier *= T::of(factor);
+            // Scaling up a multiplier that is tending to 0 would only blow the residuals up.
+            let ([primal, dual], [point, multiplier]) = (self.residuals(), self.norms());
+            let is_transient =
+                multiplier < (4.0 * primal.max(dual)).max(T::EPSILON.as_f64() * point);
+            if factor < 1.0 || !is_transient {
+                self.multiplier *= T::of(factor);
+            }
         }
     }
 
@@ -199,6 +207,8 @@ impl<'a, T: Real> Alternation<'a, T> {
         let distance = distance_to_minimisers([self.first, self.second], &self.point, self.step);
         let error = ratio(distance, self.metric().norm(&self.point));
         if error <= noise_level::<T>() {
+            // The minimum may well be 0, and only an exact fit is then relatively near it.
+            let strict_error = if error <= exact_fit_level::<T>() { strict_error } else { 1.0 };
             return Certificate { gap: None, error, strict_error };
         }
         self.magnify();
@@ -212,6 +222,34 @@ impl<'a, T: Real> Alternation<'a, T> {
         let beyond_rounding = |norm: f64| (norm - T::EPSILON.as_f64() * point).max(0.0);
         let reference = if point > 0.0 { multiplier.min(point) } else { multiplier };
         ratio(beyond_rounding(primal), reference).max(ratio(beyond_rounding(dual), multiplier))
+    }
+
+    /// `|f(Z) - f(X)|` over the objective. Where `f` is steep, a tiny primal residual can cost much.
+    fn disagreement(&self) -> Result<f64, Error> {
+        let [at_point, at_copy] =
+            [&self.point, &self.copy].map(|it| self.first.evaluate(it.as_view()));
+        let (difference, objective) = ((at_point? - at_copy?).as_f64(), self.objective()?);
+        let is_known = difference.is_finite() && is_in_range::<T>(objective);
+        Ok(if is_known { (difference / objective).abs() } else { 0.0 })
+    }
+
+    /// Whether one round with a far longer step lowers the objective. A huge entry of the multiplier
+    /// can hide the others' residuals, while the step is too short for those entries to move.
+    fn gains_from_a_longer_step(&self) -> Result<bool, Error> {
+        let objective = self.objective()?;
+        let after = |factor: f64| {
+            let (step, multiplier) = (T::of(self.step * factor), &self.multiplier * T::of(factor));
+            let copy = (&self.first).prox(&self.point - &multiplier, step)?;
+            let point = (&self.second).prox(copy + multiplier, step)?;
+            Ok::<_, Error>(((&self.first).value(&point)? + (&self.second).value(&point)?).as_f64())
+        };
+        let goal = objective - acceptable_error::<T>() * objective.abs();
+        let factors = [0.25, 0.5, 0.75, 1.0].map(|power| T::EPSILON.as_f64().powf(-power));
+        // An operator may refuse a step so long, which shows no gain.
+        let gains = |factor| after(factor).is_ok_and(|value| value < goal);
+        let is_testable =
+            self.first.is_convex() && self.second.is_convex() && is_in_range::<T>(goal);
+        Ok(is_testable && factors.into_iter().any(gains))
     }
 
     /// The relative gap to the dual objective `-f*(-Y) - g*(Y)`, at the multiplier `Y`.
@@ -235,7 +273,9 @@ impl<'a, T: Real> Solver<'a, T> for Alternation<'a, T> {
 
         let ([primal, dual], [point, multiplier]) = (self.residuals(), self.norms());
         let is_rounding = primal.max(dual) <= T::EPSILON.as_f64() * point;
-        if !is_rounding && let Some(factor) = self.balance.factor(primal, dual) {
+        // A multiplier that outgrows the point takes its digits, so it is held back.
+        let restraint = if multiplier > point { point / multiplier } else { 1.0 };
+        if !is_rounding && let Some(factor) = self.balance.factor(primal, dual * restraint) {
             self.multiply_step(factor);
         }
         Ok(ratio(primal.max(dual), point.max(multiplier)))
@@ -255,13 +295,19 @@ impl<'a, T: Real> Solver<'a, T> for Alternation<'a, T> {
             }
             return Ok(Certificate { strict_error: strict_error.max(found.strict_error), ..found });
         }
+        let disagreement = self.disagreement()?;
         if multiplier <= noise_level::<T>() * point {
-            return Ok(self.certify_without_multiplier(strict_error));
+            return Ok(self.certify_without_multiplier(strict_error.max(disagreement)));
         }
         // One huge entry can dominate the objective, so here the gap does not replace the residuals.
         let gap = self.duality_gap()?;
         let strict_error = strict_error.max(gap.unwrap_or(0.0));
-        Ok(Certificate { gap, error: self.relative_residual(), strict_error })
+        let mut error = self.relative_residual().max(disagreement);
+        if error < acceptable_error::<T>() && self.gains_from_a_longer_step()? {
+            self.magnify();
+            error = 1.0;
+        }
+        Ok(Certificate { gap, error, strict_error })
     }
 
     fn objective(&self) -> Result<f64, Error> {

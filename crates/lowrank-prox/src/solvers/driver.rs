@@ -65,6 +65,11 @@ pub fn noise_level<T: Real>() -> f64 {
     T::EPSILON.as_f64().cbrt().powi(2)
 }
 
+/// The error that still counts as converged without a gap, once rounding has ended all progress.
+pub fn acceptable_error<T: Real>() -> f64 {
+    (8.0 * T::EPSILON.as_f64()).sqrt()
+}
+
 /// A misfit of this share of the data is an exact fit.
 pub fn exact_fit_level<T: Real>() -> f64 {
     (4.0 * T::EPSILON.as_f64()).max(1e-13)
@@ -108,7 +113,7 @@ pub fn drive<T: Real>(
         let Certificate { gap, error, .. } = state.solver.certify()?;
         let acceptable = match (report.stop, gap) {
             (Stop::Stalled, Some(_)) => ACCEPTABLE_GAP,
-            (Stop::Stalled, None) => (8.0 * T::EPSILON.as_f64()).sqrt(),
+            (Stop::Stalled, None) => acceptable_error::<T>(),
             // A proof makes it needless for the point to settle.
             (Stop::RoundLimit, Some(_)) => stopping.tolerance,
             _ => 0.0,

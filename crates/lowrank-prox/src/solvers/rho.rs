@@ -10,9 +10,9 @@ use crate::Prox;
 const IMBALANCE: f64 = 2.0;
 /// The most by which it changes at one time.
 const LARGEST_CHANGE: f64 = 10.0;
-/// Each reversal lengthens the wait for the next change by this factor. So the step settles,
-/// which the proof of convergence needs.
-const SLOWING: f64 = 1.25;
+/// Each change lengthens the wait for the next by this factor, unless the step is still far off.
+/// So the step settles, which the proof of convergence needs.
+const SLOWING: f64 = 1.2;
 
 /// Residual balancing (He, Yang and Wang, 2000). Both residuals are distances between points, so
 /// their ratio depends on neither units nor an offset.
@@ -42,7 +42,8 @@ impl Balance {
             return None;
         }
         let factor = ratio.sqrt().clamp(LARGEST_CHANGE.recip(), LARGEST_CHANGE);
-        if (factor > 1.0) != (self.last_factor > 1.0) {
+        let is_far_off = ratio.sqrt() != factor && (factor > 1.0) == (self.last_factor > 1.0);
+        if !is_far_off {
             self.wait *= SLOWING;
         }
         self.last_factor = factor;

@@ -3,7 +3,7 @@ use lowrank_linalg::l2_norm;
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
 use crate::passes::{map_columns, max_columns, sum_columns};
-use crate::{Dual, Error, Prox};
+use crate::{Dual, Error, L2Ball, Prox};
 
 /// The Euclidean norm of each column: `f(x) = weight |x|`, not squared.
 ///
@@ -47,6 +47,15 @@ impl<T: Real> Prox<T> for L2Norm<T> {
                 out.iter_mut().zip(column).for_each(|(out, &x)| *out = x * factor);
             },
         )
+    }
+
+    fn apply_complement(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        step: T,
+        out: DMatrixViewMut<'_, T>,
+    ) -> Result<(), Error> {
+        L2Ball::new((step * self.weight).min(T::MIN_POSITIVE.recip()))?.apply(matrix, step, out)
     }
 
     fn dual(&self, point: DMatrixView<'_, T>) -> Result<Option<Dual<T>>, Error> {

@@ -143,3 +143,27 @@ fn a_step_beyond_the_precision_is_refused() {
     let refusal = Fista::default().solve(&loss, &L1Norm::new(1e29).unwrap(), loss.origin());
     assert!(matches!(refusal, Err(Error::OutOfRange(_))), "{refusal:?}");
 }
+
+#[test]
+fn a_robust_loss_ignores_the_size_of_an_outlier() {
+    fn check<T: Real>(outlier: f64, tolerance: f64) {
+        let with = |outlier| {
+            gaussian::<T>(40, 1, 0)
+                .map_with_location(|at, _, x| if at == 9 { T::of(outlier) } else { x })
+        };
+        let solve = |data: &DMatrix<T>, start: &DMatrix<T>| {
+            let loss = Translated::new(data, Huber::new(T::of(3.0)).unwrap()).unwrap();
+            Admm::default()
+                .solve(&loss, &TotalVariation::new(T::of(0.7)).unwrap(), start)
+                .unwrap()
+                .point
+        };
+        let (data, origin) = (with(outlier), DMatrix::zeros(40, 1));
+        for start in [&data, &origin] {
+            assert_close(&solve(&data, start), &solve(&with(20.0), &origin), tolerance);
+        }
+    }
+    check::<f32>(1e9, 1e-3);
+    check::<f64>(1e20, 1e-6);
+    check::<f64>(9.97e36, 1e-6);
+}

@@ -8,7 +8,8 @@ use testkit::{assert_close, fixture, gaussian, low_rank, matrix, seeded};
 
 /// What holds for any operator: its answer costs no more than any other point that we can think of.
 #[track_caller]
-fn check_any(penalty: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) -> Matrix {
+fn check_any(penalty: &dyn Prox<f64>, input: &Matrix, step: f64, seed: u64) -> Matrix {
+    let penalty = &penalty;
     let ((rows, columns), found) = (input.shape(), penalty.prox(input, step).unwrap());
     let cost = |point: &Matrix| {
         step * penalty.value(point).unwrap() + (point - input).norm_squared() / 2.0
@@ -21,6 +22,10 @@ fn check_any(penalty: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) -> 
     for other in nearby.iter().chain(&plain) {
         assert!(least <= cost(other) + 1e-9 * (1.0 + least.abs()), "{least} > {}", cost(other));
     }
+
+    let mut taken = found.clone();
+    penalty.apply_complement(input.as_view(), step, taken.as_view_mut()).unwrap();
+    assert!((input - &found - taken).norm() <= 1e-12 * (input.norm() + found.norm()));
 
     let mut frame = DMatrix::from_element(rows + 2, columns, f64::NAN);
     penalty.prox_into(input, step, frame.rows_mut(1, rows)).unwrap();
@@ -35,8 +40,9 @@ fn check_any(penalty: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) -> 
 /// A convex one also expands no distance. Where it has a conjugate, that meets Fenchel's equality
 /// at the part removed, which is Moreau's identity.
 #[track_caller]
-fn check_convex(penalty: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) -> Matrix {
+fn check_convex(penalty: &dyn Prox<f64>, input: &Matrix, step: f64, seed: u64) -> Matrix {
     let found = check_any(penalty, input, step, seed);
+    let penalty = &penalty;
     let other = gaussian(input.nrows(), input.ncols(), !seed);
     let moved = penalty.prox(&other, step).unwrap() - &found;
     assert!(moved.norm_squared() <= moved.dot(&(&other - input)) + 1e-8, "it is not firm");
@@ -52,17 +58,18 @@ fn check_convex(penalty: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) 
 }
 
 #[track_caller]
-fn check_norm(norm: &impl Prox<f64>, input: &Matrix, step: f64, seed: u64) {
+fn check_norm(norm: &dyn Prox<f64>, input: &Matrix, step: f64, seed: u64) {
     let found = check_convex(norm, input, step, seed);
     for scale in [1e-200, 1e200] {
-        let scaled = norm.prox(&(input * scale), step * scale).unwrap() / scale;
+        let scaled = (&norm).prox(&(input * scale), step * scale).unwrap() / scale;
         assert!((scaled - &found).norm() <= 1e-9 * input.norm(), "it depends on the units");
     }
 }
 
 /// A projection leaves its own answer alone, and so any point inside a convex set.
 #[track_caller]
-fn check_projection(set: &impl Prox<f64>, found: &Matrix) {
+fn check_projection(set: &dyn Prox<f64>, found: &Matrix) {
+    let set = &set;
     assert!((set.prox(found, 1.0).unwrap() - found).norm() <= 1e-9 * (1.0 + found.norm()));
     assert_eq!(set.value(set.prox(&(found.map(f64::cos) * 1e5), 1.0).unwrap()), Ok(0.0));
 }

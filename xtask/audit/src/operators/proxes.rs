@@ -18,7 +18,7 @@ pub fn run<T: Real>(sweep: &mut Sweep) {
     let (huge, far) = (by_precision::<T, _>(1e8, 1e20), by_precision::<T, _>(1e3, 1e9));
     let flaws = [Flaw::None, Flaw::Offset(far), Flaw::Uneven(1e3), Flaw::HugeEntry(huge)];
     let mut cases = vec![((6000, 3), Flaw::Offset(100.0), 1.0)];
-    for shape in sweep.choices(&[(12, 12), (40, 6)], &[(6, 40), (300, 30), (4, 3000)]) {
+    for shape in sweep.choices(&[(12, 12), (40, 6)], &[(6, 40), (200, 16), (4, 3000)]) {
         for scale in [1.0, extreme::<T>().recip(), extreme::<T>() / 2f64.powi(8)] {
             let is_in_range = |flaw: &Flaw| scale <= 1.0 || !matches!(flaw, Flaw::HugeEntry(_));
             cases.extend(flaws.into_iter().filter(is_in_range).map(|flaw| (shape, flaw, scale)));

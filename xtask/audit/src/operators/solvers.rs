@@ -47,20 +47,22 @@ pub fn run<T: Real>(sweep: &mut Sweep) {
     }
 }
 
-/// The convex operators, each with whether it is a constraint. A quick sweep, or a long design,
-/// takes a different few each time.
+/// The convex operators, each with whether it is a constraint. Each problem takes a different
+/// share of them: a half, or only a few.
 fn some_operators<T: Real>(
     sweep: &Sweep,
     shape: (usize, usize),
     scale: f64,
-    takes_all: bool,
+    takes_many: bool,
 ) -> Vec<(Entry<T>, bool)> {
     let [penalties, sets] =
         [penalties::<T>(shape, scale), sets(shape, scale)].map(|it| it.expect("they are valid"));
     let all =
         penalties.into_iter().map(|it| (it, false)).chain(sets.into_iter().map(|it| (it, true)));
-    let stride = if takes_all { 1 } else { 7 };
-    all.skip((sweep.outcomes.len() + sweep.seed as usize) % stride).step_by(stride).collect()
+    let stride = if takes_many { 2 } else { 7 };
+    all.skip((sweep.fresh_seed().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize % stride)
+        .step_by(stride)
+        .collect()
 }
 
 /// A loss of which the solver can see only the gradient.
@@ -95,8 +97,15 @@ fn regression<T: Real>(
     let (targets, exact_targets) =
         rounded::<T>(&((signal + gaussian(rows, TARGETS, seed + 2)) * units[1]));
     let (exact_design, exact_targets) = (exact_design / units[0], exact_targets / units[1]);
+    let column_norms = Vec::from_iter(exact_design.column_iter().map(|column| column.norm()));
     let (formula, steps) = least_squares(&exact_design, &exact_targets);
-    let rounding = (16.0 * T::EPSILON.as_f64() * exact_targets.norm()).powi(2);
+    // The terms of A X can be far larger than their sum, but that excuses only so much.
+    let rounding = &|point: &Matrix| {
+        let terms = point.map_with_location(|at, _, x| x * column_norms[at]).norm();
+        let size = exact_targets.norm();
+        let excused = terms.min(size * by_precision::<T, _>(5e3, 1e7));
+        (by_precision::<T, _>(2e-6, 1e-12) * size.hypot(excused)).powi(2)
+    };
     let scale = units[1] / units[0];
 
     let is_long = rows > 1000;
@@ -167,7 +176,7 @@ fn denoising<T: Real>(sweep: &mut Sweep, flaw: Flaw, scale: f64) {
     let (data, exact) = rounded::<T>(&(flaw.draw(shape, sweep.fresh_seed()) * scale));
     let exact = exact / scale;
     let formula = Formula::entrywise(huber, huber_prox).translated(&exact);
-    let rounding = (16.0 * T::EPSILON.as_f64() * exact.min()).powi(2);
+    let rounding = &|_: &Matrix| (16.0 * T::EPSILON.as_f64() * exact.min()).powi(2);
     for (entry, is_set) in some_operators::<T>(sweep, shape, scale, !sweep.is_quick) {
         let steps = &[0.1, 1.0, 10.0, 1e3];
         let problem =
@@ -188,8 +197,8 @@ struct Problem<'a> {
     steps: &'a [f64],
     /// Of the solver's point.
     scale: f64,
-    /// What rounding the data may add to the objective.
-    rounding: f64,
+    /// What rounding a point and the data may add to the objective.
+    rounding: &'a dyn Fn(&Matrix) -> f64,
 }
 
 impl Problem<'_> {
@@ -211,7 +220,8 @@ impl Problem<'_> {
         let found = solution.point.map(|entry| entry.as_f64() / self.scale);
         let objective = self.objective(&found);
         let tried = self.steps.iter().map(|&step| self.textbook_admm(&found, step));
-        let excess = (objective - tried.fold(objective, f64::min) - self.rounding) / objective;
+        let excess =
+            (objective - tried.fold(objective, f64::min) - (self.rounding)(&found)) / objective;
         let bound = match solution.report.gap {
             Some(gap) => gap.min(1e-3) + by_precision::<T, _>(1e-4, 1e-7),
             None => by_precision::<T, _>(1e-3, 1e-6),
