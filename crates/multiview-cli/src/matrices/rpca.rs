@@ -66,10 +66,11 @@ enum Errors {
 
 impl Decompose {
     pub fn run(self) -> Result<Answer> {
+        let is_folder = self.input.metadata().context(self.input.display().to_string())?.is_dir();
         self.columns.check(std::slice::from_ref(&self.input))?;
         let has_no_use = self.weight.is_some() && matches!(self.outliers, Errors::None);
         ensure!(!has_no_use, "--weight does not apply with --outliers none");
-        if self.input.is_dir() { self.split_frames() } else { self.split_matrix() }
+        if is_folder { self.split_frames() } else { self.split_matrix() }
     }
 
     fn split_matrix(&self) -> Result<Answer> {

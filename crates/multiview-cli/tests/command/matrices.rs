@@ -42,6 +42,7 @@ fn rpca_lifts_a_moving_dot_off_its_background() {
         Image::from_fn(size, |y, x| 0.6 * f32::from((y, x) == (5, 7)))
     );
     desk.refuses("rpca clip --low-rank clip", "overlaps");
+    desk.refuses("rpca clop", "os error 2");
 }
 
 #[test]
