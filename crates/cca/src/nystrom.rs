@@ -3,6 +3,7 @@
 use lowrank_core::{Error, Real, Work, check, memory, threads};
 use lowrank_linalg::{
     Projection, cholesky, frobenius_norm, invert_lower, lower_triangle, product, transposed,
+    vectorised,
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -35,6 +36,7 @@ impl Kernel {
     }
 
     /// From two samples' inner product, and the sum of their squared norms.
+    #[inline(always)]
     fn value(self, product: f64, squares: f64) -> f64 {
         match self {
             Self::Gaussian { width } => {
@@ -80,11 +82,17 @@ fn kernel_matrix(
     let share = Work::entries(8 * rows).items_per_task();
     let shares = values.as_mut_slice().chunks_mut(share * rows).zip(b_squares.chunks(share));
     threads::map(shares, |(own, b_squares)| {
-        for (column, b_square) in own.chunks_exact_mut(rows).zip(b_squares) {
-            for (value, a_square) in column.iter_mut().zip(&a_squares) {
-                *value = kernel.value(*value, a_square + b_square);
-            }
-        }
+        // After a product, a loop without vector instructions pays for a switch at each call of `exp`.
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, b_square) in own.chunks_exact_mut(rows).zip(b_squares) {
+                    for (value, a_square) in column.iter_mut().zip(&a_squares) {
+                        *value = kernel.value(*value, a_square + b_square);
+                    }
+                }
+            },
+        );
     });
     Ok(values)
 }

@@ -6,13 +6,13 @@
 //! equiangular direction `Q L^-1 s` until an atom enters or leaves.
 
 use lowrank_core::Real;
-use lowrank_linalg::{add_scaled, fold_lanes, larger, vectorised};
+use lowrank_linalg::{fold_lanes, larger, linf_norm, vectorised};
 
 use super::active_set::ActiveSet;
 use super::atoms::Atoms;
 use super::group::{Group, Solver, accuracy};
 use super::lasso::{Lasso, Signs};
-use super::rows::{BLOCK, Block, any_negative, lanes};
+use super::rows::{BLOCK, Block, lanes, lanes_where};
 use super::segment::{Candidates, Event, Segment};
 use crate::codes::Draft;
 
@@ -73,9 +73,13 @@ impl<T: Real> Path<T> {
             }
             self.find_code_slopes();
             self.cut_at_first_zero(&mut next);
-            add_scaled(&mut self.code, next.step, &self.code_slopes);
             // Rounding errors grow with all that the code has moved, not only with where it ends.
-            variation += next.step * self.code_slopes.iter().map(|slope| slope.abs()).sum();
+            let mut speed = T::zero();
+            for (value, &slope) in self.code.iter_mut().zip(&self.code_slopes) {
+                *value += next.step * slope;
+                speed += slope.abs();
+            }
+            variation += next.step * speed;
             segment = next;
         }
         false
@@ -93,9 +97,15 @@ impl<T: Real> Path<T> {
         for &correlations in correlations {
             self.candidates.push(Candidates { correlations, slopes: zeros, bars: zeros });
         }
-        let (signs, correlations) = (self.signs, correlations.as_flattened());
-        let weight = fold_lanes(correlations, self.target, |c| signs.magnitude(c), larger);
-        let first = correlations.iter().position(|&c| signs.magnitude(c) == weight);
+        let (signs, all) = (self.signs, correlations.as_flattened());
+        let weight = fold_lanes(all, self.target, |c| signs.magnitude(c), larger);
+        let mut first = None;
+        for (at, block) in correlations.iter().enumerate() {
+            if let Some(lane) = lanes_where(|lane| signs.magnitude(block[lane]) == weight).next() {
+                first = Some(at * BLOCK + lane);
+                break;
+            }
+        }
         let end = first.map_or(Event::Arrive, |atom| Event::Enter { atom });
         Segment { weight, step: T::zero(), end, previous_step: T::zero(), signs }
     }
@@ -172,10 +182,11 @@ impl<T: Real> Path<T> {
     #[inline(always)]
     fn is_optimal(&self, last: &Segment<T>, rounding: T) -> bool {
         let allowance = self.target * accuracy::<T>() - rounding;
-        let mut is_optimal = allowance >= T::zero();
+        let mut largest = Block::<T>::default();
         for block in &self.candidates {
-            is_optimal &= !any_negative(last.slack(block, [allowance; BLOCK]));
+            let magnitudes = last.final_magnitudes(block);
+            largest = lanes(|lane| larger(magnitudes[lane], largest[lane]));
         }
-        is_optimal
+        allowance >= T::zero() && linf_norm(&largest) <= last.weight - last.step + allowance
     }
 }

@@ -63,24 +63,29 @@ impl<T: Real> Segment<T> {
         let correlations =
             lanes(|lane| block.correlations[lane] - self.previous_step * block.slopes[lane]);
         (block.correlations, block.slopes) = (correlations, slopes);
-        if any_negative(self.slack(block, block.bars)) {
+        if any_negative(self.slack(block)) {
             self.cut_at_entries(at, block);
         }
     }
 
-    /// How far each correlation stays below the weight and its `allowance`, at the segment's end.
+    /// The correlations' magnitudes at the segment's end.
     #[inline(always)]
-    pub fn slack(&self, block: &Candidates<T>, allowance: Block<T>) -> Block<T> {
+    pub fn final_magnitudes(&self, block: &Candidates<T>) -> Block<T> {
         let Candidates { correlations, slopes, .. } = block;
-        let last =
-            lanes(|lane| self.signs.magnitude(correlations[lane] - self.step * slopes[lane]));
-        lanes(|lane| self.weight - self.step + allowance[lane] - last[lane])
+        lanes(|lane| self.signs.magnitude(correlations[lane] - self.step * slopes[lane]))
+    }
+
+    /// How far those stay below the weight. It is infinite for a barred atom.
+    #[inline(always)]
+    fn slack(&self, block: &Candidates<T>) -> Block<T> {
+        let magnitudes = self.final_magnitudes(block);
+        lanes(|lane| self.weight - self.step + block.bars[lane] - magnitudes[lane])
     }
 
     /// Few blocks come here. Inlined, it would spoil the vector code of the whole pass.
     #[inline(never)]
     fn cut_at_entries(&mut self, at: usize, block: &Candidates<T>) {
-        let (whole, slack) = (self.step, self.slack(block, block.bars));
+        let (whole, slack) = (self.step, self.slack(block));
         for lane in lanes_where(|lane| slack[lane].is_sign_negative()) {
             let (correlation, slope) = (block.correlations[lane], block.slopes[lane]);
             let sign = T::one().copysign(correlation - whole * slope);

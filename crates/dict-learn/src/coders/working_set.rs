@@ -61,10 +61,12 @@ impl<T: Real> Sweeps<T> {
             let worst = set.look_outside(group, problem.signs) - weight;
             if worst > goal {
                 set.admit(group, weight + worst * T::of(NEARLY_WORST), T::of(problem.ridge));
-            } else if set.members_are_within(goal, &problem, samples) {
+            }
+            let width = set.magnitudes.len();
+            gather(&set.correlations, width, &set.atoms, &mut set.member_correlations);
+            if worst <= goal && set.members_are_within(goal, &problem, samples) {
                 return true;
             }
-            set.gather(samples);
             let enough = goal.max(worst * T::of(INNER_SHARE));
             loop {
                 if sweeps.next().is_none() {
@@ -74,7 +76,9 @@ impl<T: Real> Sweeps<T> {
                     1 => set.sweep_one(&problem),
                     _ => set.sweep(&problem, samples),
                 };
-                if violation <= enough {
+                if violation <= enough
+                    && (enough > goal || set.members_are_within(goal, &problem, samples))
+                {
                     break;
                 }
             }
@@ -119,12 +123,12 @@ impl<T: Real> WorkingSet<T> {
     #[inline(always)]
     fn members_are_within(&self, goal: T, problem: &Lasso, samples: usize) -> bool {
         let (weight, ridge) = (T::of(problem.weight), T::of(problem.ridge));
-        let rows = self.correlations.as_flattened().chunks_exact(self.magnitudes.len() * BLOCK);
-        self.atoms.iter().zip(self.code.chunks_exact(samples)).all(|(&atom, code)| {
+        let rows = self.member_correlations.chunks_exact(self.atoms.len().max(1));
+        self.code.chunks_exact(samples).enumerate().all(|(at, code)| {
             let norm = row_norm(code);
             let subgradient = |(&value, correlations): (&T, &[T])| match value.is_zero() {
-                true => problem.signs.magnitude(correlations[atom]),
-                false => correlations[atom] - ridge * value - weight * (value / norm),
+                true => problem.signs.magnitude(correlations[at]),
+                false => correlations[at] - ridge * value - weight * (value / norm),
             };
             let squares: T = code.iter().zip(rows.clone()).map(|it| subgradient(it).powi(2)).sum();
             squares.sqrt() <= if norm.is_zero() { weight + goal } else { goal }
@@ -173,21 +177,8 @@ impl<T: Real> WorkingSet<T> {
             }
         }
         self.code.resize(self.atoms.len() * group.samples.ncols(), T::zero());
-    }
-
-    /// Copies out what concerns the members, so that a sweep reads nothing else.
-    #[inline(always)]
-    fn gather(&mut self, samples: usize) {
-        let width = self.magnitudes.len() * BLOCK;
-        for (all, members) in
-            [(&self.products, &mut self.gram), (&self.correlations, &mut self.member_correlations)]
-        {
-            members.clear();
-            for row in all.as_flattened().chunks_exact(width) {
-                members.extend(self.atoms.iter().map(|&atom| row[atom]));
-            }
-        }
-        self.targets.resize(samples, T::zero());
+        self.targets.resize(group.samples.ncols(), T::zero());
+        gather(&self.products, self.magnitudes.len(), &self.atoms, &mut self.gram);
     }
 
     /// Minimises over each member in turn. Returns the most that one violated its condition by.
@@ -217,7 +208,9 @@ impl<T: Real> WorkingSet<T> {
                 let target = self.member_correlations[sample * count + at] + row[at] * old[sample];
                 *allowed = problem.signs.magnitude(target).copysign(target);
             }
-            let kept = larger(T::one() - T::of(problem.weight) / l2_norm(&self.targets), T::zero());
+            // Targets are correlations, whose squares are known to be in range.
+            let norm = self.targets.iter().fold(T::zero(), |sum, &it| sum + it * it).sqrt();
+            let kept = larger(T::one() - T::of(problem.weight) / norm, T::zero());
             for ((correlations, old), &target) in
                 self.member_correlations.chunks_exact_mut(count).zip(old).zip(&self.targets)
             {
@@ -229,6 +222,15 @@ impl<T: Real> WorkingSet<T> {
             }
         }
         violation
+    }
+}
+
+/// Copies the `members`' entries out of rows of `width` blocks, so that a sweep reads nothing else.
+#[inline(always)]
+fn gather<T: Real>(rows: &[Block<T>], width: usize, members: &[usize], out: &mut Vec<T>) {
+    out.clear();
+    for row in rows.as_flattened().chunks_exact(width * BLOCK) {
+        out.extend(members.iter().map(|&atom| row[atom]));
     }
 }
 
