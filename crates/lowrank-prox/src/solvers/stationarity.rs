@@ -51,8 +51,10 @@ impl<T: Real> Step<'_, T> {
         if norm == 0.0 {
             return Ok(0.0);
         }
-        // The objective is at most |R| |X - X*| too high, and the two terms of R must cancel.
-        let by_objective = ratio(point_norm, objective.abs() / norm).max(norm / gradient_norm);
+        // The two terms of R must cancel. The objective is at most |R| |X - X*| too high, and as
+        // the distance falls with R, half the digits are enough for the bound |R| |X|.
+        let by_objective =
+            ratio(point_norm, objective.abs() / norm).powi(2).max(norm / gradient_norm);
         if point_norm == 0.0 {
             return Ok(by_objective);
         }

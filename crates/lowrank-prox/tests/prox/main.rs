@@ -8,3 +8,4 @@ mod extremes;
 mod operators;
 mod solvers;
 mod spectral;
+mod stationary;

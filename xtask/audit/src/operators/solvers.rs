@@ -206,22 +206,26 @@ impl Problem<'_> {
         (self.loss.value)(point) + (self.penalty.value)(point)
     }
 
-    fn textbook_admm(&self, start: &Matrix, step: f64) -> f64 {
+    fn textbook_admm(&self, start: &Matrix, step: f64) -> (f64, Matrix) {
         let (mut point, mut multiplier) = (start.clone(), start * 0.0);
         for _ in 0..ROUNDS {
             let copy = (self.loss.prox)(&(&point - &multiplier), step);
             point = (self.penalty.prox)(&(&copy + &multiplier), step);
             multiplier += copy - &point;
         }
-        self.objective(&point)
+        (self.objective(&point), point)
     }
 
     fn judge<T: Real>(&self, solution: &Solution<T>) -> Verdict {
         let found = solution.point.map(|entry| entry.as_f64() / self.scale);
         let objective = self.objective(&found);
         let tried = self.steps.iter().map(|&step| self.textbook_admm(&found, step));
-        let excess =
-            (objective - tried.fold(objective, f64::min) - (self.rounding)(&found)) / objective;
+        let (least, best) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a step");
+        let rounding = (self.rounding)(&found);
+        // No share of a minimum of 0 can be reached, so an exact fit is judged by its distance.
+        let is_near = (best - &found).norm() <= by_precision::<T, _>(1e-5, 1e-6) * found.norm();
+        let is_exact = objective <= rounding || least <= rounding && is_near;
+        let excess = if is_exact { 0.0 } else { (objective - least - rounding) / objective };
         let bound = match solution.report.gap {
             Some(gap) => gap.min(1e-3) + by_precision::<T, _>(1e-4, 1e-7),
             None => by_precision::<T, _>(1e-3, 1e-6),
