@@ -35,14 +35,26 @@ impl Kernel {
         }?)
     }
 
-    /// From two samples' inner product, and the sum of their squared norms.
-    #[inline(always)]
-    fn value(self, product: f64, squares: f64) -> f64 {
+    /// Turns a sample's inner products with others into kernel values, given all their squared norms.
+    fn apply(self, column: &mut [f64], own_square: f64, squares: &[f64]) {
         match self {
             Self::Gaussian { width } => {
-                ((product - squares / 2.0).min(0.0) / (width * width)).exp()
+                // This pass also clears the vector registers, which a matrix product leaves in a
+                // state that makes each call of `exp` several times slower.
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (entry, square) in column.iter_mut().zip(squares) {
+                            *entry =
+                                (*entry - (own_square + square) / 2.0).min(0.0) / (width * width);
+                        }
+                    },
+                );
+                column.iter_mut().for_each(|entry| *entry = entry.exp());
             }
-            Self::Polynomial { degree } => (1.0 + product).powi(degree.into()),
+            Self::Polynomial { degree } => {
+                column.iter_mut().for_each(|entry| *entry = (1.0 + *entry).powi(degree.into()));
+            }
         }
     }
 }
@@ -82,17 +94,9 @@ fn kernel_matrix(
     let share = Work::entries(8 * rows).items_per_task();
     let shares = values.as_mut_slice().chunks_mut(share * rows).zip(b_squares.chunks(share));
     threads::map(shares, |(own, b_squares)| {
-        // After a product, a loop without vector instructions pays for a switch at each call of `exp`.
-        vectorised(
-            #[inline(always)]
-            || {
-                for (column, b_square) in own.chunks_exact_mut(rows).zip(b_squares) {
-                    for (value, a_square) in column.iter_mut().zip(&a_squares) {
-                        *value = kernel.value(*value, a_square + b_square);
-                    }
-                }
-            },
-        );
+        for (column, &square) in own.chunks_exact_mut(rows).zip(b_squares) {
+            kernel.apply(column, square, &a_squares);
+        }
     });
     Ok(values)
 }
