@@ -6,5 +6,6 @@ mod cslrjsr;
 mod list;
 mod model_file;
 mod recogniser;
+mod repeatable;
 mod sparse;
 mod srcca;
