@@ -23,6 +23,7 @@ mod lpp;
 mod lrcs;
 mod mvda;
 mod pca;
+mod residual;
 mod srrs;
 mod views;
 mod wccn;

@@ -2,12 +2,13 @@ use lowrank_core::{
     Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved,
 };
 use lowrank_linalg::{
-    add_product, bound_largest_entry, converted, gram, largest_entry, polar, product, scale_rows,
-    signed_sum, solve_in_span, solve_shifted, transposed,
+    add_product, converted, gram, largest_entry, polar, product, scale_rows, signed_sum,
+    solve_in_span, solve_shifted, transposed,
 };
 use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, NuclearTracker, Prox, Split};
 use nalgebra::{DMatrix, DMatrixView};
 
+use crate::residual::bound_on_entries;
 use crate::views::{Views, block_diagonal};
 use crate::{Error, Pca, Projection};
 
@@ -256,7 +257,7 @@ impl<'a, T: Real> Solver<'a, T> {
         let of_differences = largest_entry(self.differences.update_multiplier(unshared, next_rho)?);
         let of_shared =
             largest_entry(self.low_rank_shared.update_multiplier(&self.shared, next_rho)?);
-        let of_weights = bound_largest_entry(
+        let of_weights = bound_on_entries(
             &self.views.pooled.right,
             self.low_rank_weights.update_multiplier(&self.weights, next_rho)?,
             T::of(self.settings.stopping.tolerance),

@@ -3,13 +3,14 @@
 
 use lowrank_core::{Error, Iteration};
 use lowrank_linalg::{
-    Svd, add_product, bound_largest_entry, centred, cholesky, column_mean, eigh, gram, product,
-    scale_rows, signed_sum, solve_shifted, transposed,
+    Svd, add_product, centred, cholesky, column_mean, eigh, gram, product, scale_rows, signed_sum,
+    solve_shifted, transposed,
 };
 use lowrank_prox::{GroupNorm, Groups, NuclearTracker, Prox, Split};
 
 use super::{Matrix, Srrs};
 use crate::classes::Classes;
+use crate::residual::bound_on_entries;
 
 /// The authors' ridge on `X'P P'X`.
 const RIDGE: f64 = 1e-4;
@@ -126,7 +127,7 @@ impl<'a> Solver<'a> {
         let (Svd { left, right, .. }, tolerance) = (self.factors, self.settings.stopping.tolerance);
         let of_errors = self.errors.update_multiplier(unexplained, next_rho)?;
         let of_weights = self.low_rank.update_multiplier(&self.weights, next_rho)?;
-        let largest = |basis, residual| bound_largest_entry(basis, residual, tolerance);
+        let largest = |basis, residual| bound_on_entries(basis, residual, tolerance);
         Ok(largest(left, of_errors)?.max(largest(right, of_weights)?))
     }
 }
