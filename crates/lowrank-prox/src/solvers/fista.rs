@@ -206,7 +206,7 @@ impl<'a, T: Real> Solver<'a, T> for Descent<'a, T> {
         let (loss, penalty) = (self.loss, self.penalty);
         let step = Step { loss, penalty, argument: &self.descended, point, step: self.step };
         let error = match gap {
-            _ if step.is_exact_fit(objective) => 0.0,
+            _ if step.is_exact_fit(objective)? => 0.0,
             Some(gap) => gap,
             None => step.error(objective, &mut self.search)?.max(strict_error),
         };

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 use super::driver::exact_fit_level;
 use super::vectors::{Metric, combine, ratio};
-use crate::passes::inner_product;
+use crate::passes::{inner_product, mapped};
 use crate::prox::is_in_range;
 use crate::{Error, Prox, Smooth};
 
@@ -34,10 +34,18 @@ pub struct Search {
 
 impl<T: Real> Step<'_, T> {
     /// Whether the objective is what rounding the point would leave of a loss whose minimum is 0.
-    pub fn is_exact_fit(&self, objective: f64) -> bool {
+    pub fn is_exact_fit(&self, objective: f64) -> Result<bool, Error> {
         let root = Metric::PLAIN.norm(self.point) / self.step.as_f64().sqrt();
         let floor = (exact_fit_level::<T>() * root).powi(2) / 2.0;
-        is_in_range::<T>(floor) && objective.abs() <= floor
+        if !(is_in_range::<T>(floor) && objective.abs() <= floor) {
+            return Ok(false);
+        }
+        // That bound takes every entry to be as steep as the steepest, so try such a rounding.
+        let rounded = mapped(self.point.as_view(), |(row, column), entry| {
+            let sign = if (row ^ column).count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+            entry * T::of(1.0 + sign * 4.0 * exact_fit_level::<T>())
+        });
+        Ok(2.0 * objective.abs() <= self.loss.loss(&rounded)?.as_f64())
     }
 
     /// The point's error, by the better of two estimates. Neither compares the residual with L or

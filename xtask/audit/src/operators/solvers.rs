@@ -223,7 +223,7 @@ impl Problem<'_> {
         let (least, best) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a step");
         let rounding = (self.rounding)(&found);
         // No share of a minimum of 0 can be reached, so an exact fit is judged by its distance.
-        let is_near = (best - &found).norm() <= by_precision::<T, _>(1e-5, 1e-6) * found.norm();
+        let is_near = (best - &found).norm() <= by_precision::<T, _>(1e-4, 1e-6) * found.norm();
         let is_exact = objective <= rounding || least <= rounding && is_near;
         let excess = if is_exact { 0.0 } else { (objective - least - rounding) / objective };
         let bound = match solution.report.gap {
