@@ -72,7 +72,12 @@ impl<T: Real> Pursuit<T> {
         correlations.as_flattened_mut().iter_mut().for_each(|correlation| *correlation *= scale);
         active.clear(blocks);
         coordinates.clear();
-        outside.clone_from(&atoms.squares);
+        // These err on the low side, so that rounding cannot hide a nearly dependent atom's gain.
+        let share = T::one() - atoms.roundoff();
+        outside.clear();
+        for squares in &atoms.squares {
+            outside.push(lanes(|lane| squares[lane] * share));
+        }
 
         // Rounding must not pass more atoms as independent than there are features.
         let most_atoms = settings.max_atoms.min(atoms.observed().len());

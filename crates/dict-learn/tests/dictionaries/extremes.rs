@@ -33,6 +33,17 @@ fn omp_meets_its_error_beside_a_large_offset() {
 }
 
 #[test]
+fn omp_chooses_among_nearly_repeated_atoms_as_in_double_precision() {
+    let twins = gaussian::<f64>(16, 14, 0).kronecker(&Matrix::from_element(1, 2, 1.0));
+    let atoms = single(plain::unit_columns(twins + gaussian::<f64>(16, 28, 1) * 1e-3));
+    let (samples, omp) = (single(gaussian(16, 300, 2)), Omp::by_count(2));
+    let explained = |codes: Matrix| (&atoms * codes).map(|entry| entry * entry).row_sum();
+    let found = explained(code::<f32>(&omp, &atoms, &samples));
+    let expected = explained(code::<f64>(&omp, &atoms, &samples));
+    assert!(found.component_div(&expected).min() > 0.995);
+}
+
+#[test]
 fn uneven_atoms_reach_the_optimum_in_single_precision() {
     let uneven = |_, atom: usize, entry: f64| entry * 10f64.powf(atom as f64 / 6.5 - 3.0);
     let atoms = single(plain::unit_columns(gaussian(60, 40, 0)).map_with_location(uneven));
