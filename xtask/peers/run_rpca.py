@@ -9,7 +9,7 @@ from rpca import RobustPCA
 
 
 def baseline(x: Array, mask: Array, outliers: str, noise: float) -> Array:
-    """The same iteration and schedule as the crate's, on a complete thin SVD as in pyrpca."""
+    """The inexact augmented Lagrangian method, on a complete thin SVD as in pyrpca."""
     (rows, columns), share, x = x.shape, mask.mean(), x * mask
     weight = (max(x.shape) * share) ** -0.5
     level = noise * (rows**0.5 + columns**0.5) * share**0.5

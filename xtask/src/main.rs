@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stderr, reason = "progress goes to standard error")]
 
+mod audit;
 mod bench;
 mod data;
 mod fetch;
@@ -35,6 +36,8 @@ enum Task {
     Growth,
     /// Time the product beside its peers
     Bench(bench::Bench),
+    /// Run every solver on hostile inputs, and fail if an answer is wrong
+    Audit(audit::Audit),
 }
 
 fn main() -> Result<()> {
@@ -48,5 +51,6 @@ fn main() -> Result<()> {
         Task::ReproduceCorruption(flags) => pie::corruption::reproduce(flags),
         Task::ReproduceSrcca(flags) => srcca::reproduce(&flags),
         Task::Bench(task) => task.run(),
+        Task::Audit(task) => task.run(),
     }
 }

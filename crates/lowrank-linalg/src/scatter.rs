@@ -74,5 +74,5 @@ pub fn scatter<T: Real>(
         scatters.map(|scatter| converted(&scatter)).sum::<DMatrix<f64>>()
     };
     let sums = threads::map((0..samples).step_by(share), scatter_from);
-    Ok(converted(&sums.into_iter().sum::<DMatrix<f64>>()))
+    Ok(converted(sums.into_iter().sum::<DMatrix<f64>>()))
 }

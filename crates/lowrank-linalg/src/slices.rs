@@ -139,7 +139,8 @@ fn frobenius_norm_of<T: Real>(matrix: DMatrixView<'_, T>) -> T {
         return squares.sqrt();
     }
     if squares.is_zero() && largest_entry(matrix).is_zero() {
-        return squares;
+        // An empty sum is -0.0.
+        return T::zero();
     }
     let scale = magnitude(matrix);
     let squares = columns_of(matrix).flatten().map(|&entry| (entry / scale).as_f64().powi(2));

@@ -97,7 +97,7 @@ impl<'a, T: Real> Spectrum<'a, T> {
     pub fn exact(matrix: DMatrixView<'a, T>) -> Result<Self, Error> {
         check::data("the matrix", matrix)?;
         let triangle =
-            if is_tall(matrix) { qr_triangle(matrix) } else { qr_triangle(&matrix.transpose()) };
+            if is_tall(matrix) { qr_triangle(matrix) } else { qr_triangle(matrix.transpose()) };
         let Svd { values, right, .. } = svd(&triangle?)?;
         Ok(Self { matrix, values, vectors: right })
     }
@@ -200,7 +200,8 @@ pub fn leading_svd<'a, T: Real>(
 /// Given all of a matrix's singular values, largest first, the level up to which they are only
 /// rounding error. It does not grow with the long side.
 pub fn rounding_level<T: Real>(values: &[T]) -> T {
-    let factor = T::EPSILON * T::of(16.0 + 4.0 * (values.len() as f64).sqrt());
+    // The errors of equal entries add up instead of cancelling, within one block of the QR.
+    let factor = T::EPSILON * T::of(160.0 + 4.0 * (values.len() as f64).sqrt());
     values.first().map_or(T::zero(), |&largest| largest * factor)
 }
 

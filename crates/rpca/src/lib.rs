@@ -1,15 +1,26 @@
 #![doc = include_str!("../README.md")]
 
+mod accuracy;
+mod alternating;
+mod ascent;
+mod certified;
+mod data;
+mod decomposition;
+mod entries;
+mod loss;
 mod lrr;
+mod new_samples;
+mod pace;
 mod parts;
 mod pcp;
 mod pursuit;
-mod remainder;
 mod steps;
 
+pub use decomposition::Decomposition;
+pub use loss::Outliers;
 pub use lowrank_core::RhoSchedule;
 pub use lowrank_core::contract::*;
 pub use lowrank_linalg::Svd;
 pub use lrr::{Lrr, Representation};
-pub use parts::{Decomposition, Parts};
-pub use pcp::{Outliers, Pcp};
+pub use parts::Parts;
+pub use pcp::Pcp;

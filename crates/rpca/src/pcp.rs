@@ -1,55 +1,54 @@
-use lowrank_core::{Input, Observer, Real, Run, Stopping, check, unobserved};
-use lowrank_linalg::{estimate_spectral_norm, frobenius_norm, largest_entry};
+use lowrank_core::{Input, Observer, Real, Run, Stopping, check, memory, unobserved};
+use lowrank_linalg::{
+    Svd, converted, estimate_spectral_norm, magnitude, product, scale_columns, transposed, zeros,
+};
 use lowrank_prox::NuclearTracker;
 use nalgebra::DMatrixView;
 
-use crate::pursuit::{Pursuit, Schedule};
-use crate::remainder::Data;
-use crate::steps::{FitsFactors, KnownRank};
-use crate::{Decomposition, Error};
-
-/// Below this short side, rounds are cheap, and a fast schedule can stall short of the optimum.
-const NARROW: usize = 200;
-
-/// Where gross errors may be.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Outliers {
-    /// In scattered entries. The penalty is the l1 norm.
-    #[default]
-    Entries,
-    /// In whole columns: outlier pursuit (Xu, Caramanis and Sanghavi, 2010). The penalty is the
-    /// sum of the columns' lengths.
-    Columns,
-    /// Nowhere. With a mask, this is matrix completion.
-    None,
-}
+use crate::accuracy::reference_norm;
+use crate::alternating::Alternating;
+use crate::certified::Certified;
+use crate::data::Data;
+use crate::entries::Entries;
+use crate::loss::Loss;
+use crate::pace::{GROWTH, Pace, Stage};
+use crate::pursuit::Pursuit;
+use crate::steps::{KnownRank, LowRankStep};
+use crate::{Decomposition, Error, Outliers, Parts};
 
 /// Principal component pursuit (Candès, Li, Ma and Wright, 2011): minimises
 /// `|L|_* + weight |S|_1` with `L + S = X`. Its settings and a mask combine freely.
 ///
-/// The solver is the inexact augmented Lagrangian method (Lin, Chen and Ma, 2010). It keeps three
-/// matrices of the input's size, and with a mask four.
+/// The solver is ADMM. It converges only once the duality gap, which the report holds, proves that
+/// the objective is near its minimum: within 0.1% where `L` fits the inliers exactly, and otherwise
+/// within 1%, once `L` has settled. It keeps three matrices of the input's size, and with a mask
+/// four.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias("RobustPCA", "ialm"))]
 pub struct Pcp {
     /// Where gross errors may be.
     pub outliers: Outliers,
-    /// The standard deviation of small noise on every entry, which is then left out of both parts:
-    /// the stable form (Zhou, Li, Wright, Candès and Ma, 2010).
+    /// σ: the standard deviation of small noise on every entry, which is then left out of both
+    /// parts. This is the stable form (Zhou, Li, Wright, Candès and Ma, 2010).
+    #[doc(alias = "sigma")]
     pub noise: f64,
-    /// The most that the rank can be, if known. The solver then follows only that many directions
-    /// and hardly shrinks them, which is faster and less biased, but not convex. To complete noisy
-    /// data at a known rank, give the `noise` too, as no exact fit exists.
+    /// r: the most that the rank can be, if known. The solver then follows only that many
+    /// directions and hardly shrinks them. That is faster and less biased, but it is not convex,
+    /// so there is no duality gap. To complete noisy data at a known rank, give the `noise` too.
+    #[doc(alias = "n_components")]
     pub rank: Option<usize>,
-    /// The weight of the outliers. By default it is `1 / sqrt(the longer side * the share
+    /// λ: the weight of the outliers. By default it is `1 / sqrt(the longer side * the share
     /// observed)` for entries, and `0.7 sqrt(the shorter side / the columns)` for columns.
+    #[doc(alias = "lambda")]
     pub weight: Option<f64>,
-    /// The penalty's growth in a round: by default 1.5, or 1.25 if a side is under 200. A slower
-    /// one ends nearer the optimum, which matters where the errors are barely sparse enough.
+    /// The factor by which ADMM's parameter ρ grows in a round, for as long as that is safe. By
+    /// default it is 1.5.
+    #[doc(alias = "rho")]
     pub growth: Option<f64>,
-    /// When to stop. The tolerance applies to `|X - L - S|`, relative to the smaller of `|X|` and
-    /// `|L|`, so that huge errors do not hide an inaccurate `L`. In `f32` it is at least 2e-6.
+    /// When to stop. The tolerance applies to the norm of `X - L - S` and to the last change of
+    /// `L`, both relative to the norm of `L`. Neither huge errors nor a common offset loosen it. In
+    /// `f32` it is at least 2e-6.
     pub stopping: Stopping,
 }
 
@@ -101,63 +100,121 @@ impl Pcp {
         &self,
         matrix: impl Into<Input<'a, T>>,
         observed: Option<DMatrixView<'_, bool>>,
-        observer: impl Observer,
+        mut observer: impl Observer,
     ) -> Result<Run<Decomposition<T>>, Error> {
-        let matrix = matrix.into();
-        let matrix = matrix.view();
+        self.solve(matrix.into().view(), observed, &mut observer)
+    }
+
+    fn solve<T: Real>(
+        &self,
+        matrix: DMatrixView<'_, T>,
+        observed: Option<DMatrixView<'_, bool>>,
+        observer: &mut dyn Observer,
+    ) -> Result<Run<Decomposition<T>>, Error> {
         let _span = tracing::info_span!("pcp", shape = ?matrix.shape()).entered();
+        self.check::<T>()?;
+        memory::check::<T>(matrix.len().saturating_mul(4 + usize::from(observed.is_some())))?;
         let data = Data::new(matrix, observed)?;
         data.check_rows()?;
-        match self.rank {
-            None => self.pursue(&data, NuclearTracker::default(), observer),
-            Some(rank) => self.pursue(&data, KnownRank::new(rank, matrix.shape())?, observer),
+        let (rows, columns) = data.shape();
+        let run = match self.rank.map(|rank| rank.min(rows).min(columns)) {
+            Some(rank) if self.outliers == Outliers::None => {
+                self.alternate(&data, rank, observer)?
+            }
+            Some(rank) => {
+                let mut step = KnownRank::new(rank, columns)?;
+                let run = self.pursue(&data, &mut step, observer)?;
+                run.map(|parts| (parts, step.into_factors()))
+            }
+            None => {
+                let mut step = NuclearTracker::default();
+                let run = self.pursue(&data, &mut step, observer)?;
+                run.try_map(|parts| step.factors(&parts.low_rank).map(|factors| (parts, factors)))?
+            }
+        };
+        let (report, loss, stopping) = (*run.report(), self.loss(&data), self.stopping::<T>());
+        run.try_map(|(parts, factors)| {
+            let factors = Svd { values: factors.values * data.unit, ..factors };
+            if !check::all_finite(factors.values.as_slice()) {
+                return Err(Error::OutOfRange(crate::Place::View(0)));
+            }
+            Ok(Decomposition { parts: data.restored_parts(parts), factors, report, loss, stopping })
+        })
+    }
+
+    fn check<T: Real>(&self) -> Result<(), Error> {
+        check::non_negative("the noise", T::of(self.noise))?;
+        check::count("the rank", self.rank.unwrap_or(1))?;
+        check::positive("the weight", T::of(self.weight.unwrap_or(1.0)))?;
+        let growth = self.growth.unwrap_or(GROWTH);
+        check::parameter("the growth of rho", growth, "above 1", growth > 1.0)?;
+        Ok(self.stopping.check()?)
+    }
+
+    fn stopping<T: Real>(&self) -> Stopping {
+        self.stopping.within_precision::<T>()
+    }
+
+    /// The loss, in the caller's units.
+    fn loss<T: Real>(&self, data: &Data<'_, T>) -> Loss<T> {
+        let (shape, share) = (data.shape(), data.share_observed());
+        let (rows, columns) = (shape.0 as f64, shape.1 as f64);
+        Loss {
+            outliers: self.outliers,
+            weight: T::of(self.weight.unwrap_or(match self.outliers {
+                Outliers::Columns => 0.7 * (rows / columns).min(1.0).sqrt(),
+                _ => Self::usual_weight(shape) / share.sqrt(),
+            })),
+            // About the largest singular value of the noise alone.
+            noise_level: T::of(self.noise * (rows.sqrt() + columns.sqrt()) * share.sqrt()),
         }
     }
 
     fn pursue<T: Real>(
         &self,
         data: &Data<'_, T>,
-        step: impl FitsFactors<T>,
-        observer: impl Observer,
-    ) -> Result<Run<Decomposition<T>>, Error> {
-        let schedule = self.schedule(data)?;
-        let mut pursuit = Pursuit::new(data, step, schedule);
-        let report = schedule.stopping.iterate(&mut pursuit, observer)?;
-        let (parts, step) = pursuit.finish();
-        let factors = step.factors(&parts.low_rank)?;
-        Ok(Run::new(Decomposition { parts, factors, report, schedule }, report))
+        step: &mut dyn LowRankStep<T>,
+        observer: &mut dyn Observer,
+    ) -> Result<Run<Parts<T>>, Error> {
+        let (loss, share) = (self.loss(data).in_units_of(data.unit), data.share_observed());
+        let first = estimate_spectral_norm(data.values())?.as_f64() / 1.25;
+        // Growth serves to find outliers. Hidden entries alone need a threshold that stays high.
+        let (stage, first) = match self.outliers {
+            Outliers::None if share < 1.0 && self.noise == 0.0 => (Stage::Balancing, first / share),
+            _ => (Stage::Growing, first),
+        };
+        let (least, growth) = (loss.noise_level.as_f64() / share, self.growth.unwrap_or(GROWTH));
+        let pace = Pace::new::<T>(stage, first, least, growth, self.rank.is_none());
+        let stopping = self.stopping::<T>();
+        let mut solver = Certified::new(Pursuit::new(data, loss, step, pace), stopping);
+        let report = stopping.iterate(&mut solver, observer)?;
+        Ok(Run::new(solver.into_parts(), report))
     }
 
-    fn schedule<T: Real>(&self, data: &Data<'_, T>) -> Result<Schedule<T>, Error> {
-        let (matrix, share) = (data.values(), data.share_observed);
-        check::non_negative("the matrix's norm", frobenius_norm(matrix))?;
-        check::non_negative("the noise", T::of(self.noise))?;
-        self.stopping.check()?;
-        let (rows, columns) = (matrix.nrows() as f64, matrix.ncols() as f64);
-        let weight = T::of(self.weight.unwrap_or(match self.outliers {
-            Outliers::Columns => 0.7 * (rows / columns).min(1.0).sqrt(),
-            _ => Self::usual_weight(matrix.shape()) / share.sqrt(),
-        }));
-        let growth =
-            self.growth.unwrap_or(if rows.min(columns) < NARROW as f64 { 1.25 } else { 1.5 });
-        check::positive("the weight", weight)?;
-        check::parameter("the penalty's growth", growth, "above 1", growth > 1.0)?;
-
-        let norm = estimate_spectral_norm(matrix)?.max(T::MIN_POSITIVE);
-        let threshold = norm / T::of(1.25);
-        Ok(Schedule {
-            outliers: self.outliers,
-            weight,
-            // About the largest singular value of the noise alone.
-            noise_level: T::of(self.noise * (rows.sqrt() + columns.sqrt()) * share.sqrt()),
-            threshold,
-            // The largest multiple of X that is feasible in the dual problem.
-            first_multiplier: match self.outliers {
-                Outliers::Entries => threshold / norm.max(largest_entry(matrix) / weight),
-                Outliers::Columns | Outliers::None => T::zero(),
-            },
-            growth: T::of(growth),
-            stopping: self.stopping.within_precision::<T>(),
-        })
+    fn alternate<T: Real>(
+        &self,
+        data: &Data<'_, T>,
+        rank: usize,
+        observer: &mut dyn Observer,
+    ) -> Result<Run<(Parts<T>, Svd<T>)>, Error> {
+        memory::check::<(usize, f64)>(data.observed_count.saturating_mul(4))?;
+        let (unit, stopping) = (magnitude(data.values()).as_f64(), self.stopping::<T>());
+        let noise = self.noise / data.unit.as_f64() / unit;
+        let mut solver = Alternating::new(
+            Entries::of(data, unit),
+            rank,
+            noise,
+            stopping.tolerance,
+            reference_norm::<T>,
+        );
+        solver.unit = unit * data.unit.as_f64();
+        let report = stopping.iterate(&mut solver, observer)?;
+        let Svd { left, values, right } = solver.factors;
+        let values = values.map(|value| T::of(value * unit));
+        let (left, right) = (converted(&left), converted(&right));
+        let scaled = scale_columns(left.clone(), values.iter().copied());
+        let low_rank = product(&scaled, transposed(&right))?;
+        let sparse = zeros(low_rank.nrows(), low_rank.ncols());
+        Ok(Run::new((Parts { low_rank, sparse }, Svd { left, values, right }), report))
     }
 }

@@ -1,183 +1,141 @@
-//! The inexact augmented Lagrangian iteration for `f(L) + g(E)` with `L + E = X`.
+//! ADMM for `f(L) + g(X - Z)` with `L = Z`, where `f` is the penalty and `g` the [`Loss`].
 //!
-//! With penalty `mu`, the threshold is `1 / mu`. The multiplier `Y` is not stored: it is kept in
-//! the target `M = X - E + Y / mu`, which is what the step for `L` reads.
+//! The state is the multiplier `Y` and the target `Z + Y / rho`, which is what the step for `L`
+//! reads. The threshold is `1 / rho`.
 
-use lowrank_core::{Iteration, Real, Stopping};
-use lowrank_linalg::{column_of, frobenius_norm, l1_norm, l2_norm, vectorised, zeros};
+use lowrank_core::Real;
+use lowrank_linalg::{add_scaled, column_of, dot, l2_norm, zeros};
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
-use crate::remainder::{Data, Rule, Squares, Update};
+use crate::ascent::{Ascent, Residuals};
+use crate::data::Data;
+use crate::loss::Loss;
+use crate::pace::{Pace, Stage};
 use crate::steps::LowRankStep;
-use crate::{Error, Outliers, Parts};
+use crate::{Error, Parts};
 
-/// The step for `L` may be off by this share of the last residual.
-const STEP_ERROR: f64 = 0.02;
-/// An `L` below this share of `X` no longer tightens the stopping test.
-const SMALLEST_REFERENCE: f64 = 1e-3;
-/// ADMM converges for any share below 0.618.
-const OVERSHOOT: f64 = 0.3;
-/// The growth while hidden entries move by more than the gap. A faster one would freeze them.
-const WAITING_GROWTH: f64 = 1.02;
-/// Entries that one thread updates at a time. Fewer take less time than waking it.
-const TASK: usize = 1 << 16;
+/// The multiplier is a difference of entries of `L` over the threshold. The threshold stops
+/// falling where rounding would leave the multiplier fewer than three digits.
+const MULTIPLIER_RESOLUTION: f64 = 1e3;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Schedule<T> {
-    pub outliers: Outliers,
-    pub weight: T,
-    /// Noise `N` costs `|N|^2` over twice this.
-    pub noise_level: T,
-    /// In the first round.
-    pub threshold: T,
-    /// `Y / mu` starts as this multiple of `X`.
-    pub first_multiplier: T,
-    pub growth: T,
-    pub stopping: Stopping,
-}
-
-impl<T: Real> Schedule<T> {
-    fn rule(&self, threshold: T) -> Rule<T> {
-        let scale = threshold / (threshold + self.noise_level);
-        Rule { outliers: self.outliers, scale, bound: self.weight * threshold }
-    }
-
-    /// The rule that keeps the noise of a remainder.
-    fn noise_rule(&self) -> Rule<T> {
-        Rule { outliers: self.outliers, scale: T::one(), bound: self.weight * self.noise_level }
-    }
-}
-
-pub(crate) struct Pursuit<'a, T: Real, Step> {
-    data: &'a Data<'a, T>,
-    data_norm: T,
+pub(crate) struct Pursuit<'a, T: Real> {
+    pub data: &'a Data<'a, T>,
+    pub loss: Loss<T>,
+    pub step: &'a mut dyn LowRankStep<T>,
+    pub pace: Pace,
+    pub residuals: Residuals,
     low_rank: DMatrix<T>,
-    remainder: DMatrix<T>,
+    multiplier: DMatrix<T>,
     target: DMatrix<T>,
-    step: Step,
-    schedule: Schedule<T>,
-    threshold: T,
-    /// With noise, the optimum is reached at a fixed penalty, and a higher one only slows it.
-    least_threshold: T,
-    is_drifting: bool,
-    residual: f64,
 }
 
-impl<T: Real, Step: LowRankStep<T>> Iteration for Pursuit<'_, T, Step> {
-    type Error = Error;
-
-    fn round(&mut self) -> Result<f64, Error> {
-        let allowed = STEP_ERROR * self.residual.max(5.0 * self.schedule.stopping.tolerance);
-        self.step.apply(&self.target, self.threshold, T::of(allowed), &mut self.low_rank)?;
-
-        let Squares { gap, low_rank, drift } = self.update_remainder_and_multiplier();
-        self.is_drifting = drift > 0.5 * gap;
-        // The gap cannot fall below the rounding of X, however small L is.
-        let smallest = 8.0 * T::EPSILON.as_f64() / self.schedule.stopping.tolerance;
-        let reference = low_rank.sqrt().max(smallest).clamp(SMALLEST_REFERENCE, 1.0);
-        self.residual = (gap + drift).sqrt() / reference;
-        Ok(self.residual)
+impl<'a, T: Real> Pursuit<'a, T> {
+    /// Starts from `L = 0` with the step for `Z`, which keeps the largest errors out of the first `L`.
+    pub fn new(
+        data: &'a Data<'a, T>,
+        loss: Loss<T>,
+        step: &'a mut dyn LowRankStep<T>,
+        pace: Pace,
+    ) -> Self {
+        let (rows, columns) = data.shape();
+        let [low_rank, mut multiplier, mut target] = [(); 3].map(|()| zeros(rows, columns));
+        let threshold = T::of(pace.threshold);
+        let first = Ascent { loss, threshold, next_threshold: threshold, relaxation: T::one() };
+        let residuals = first.apply(data, &low_rank, &mut multiplier, &mut target);
+        Self { data, loss, step, pace, residuals, low_rank, multiplier, target }
     }
 
-    fn objective(&self) -> Result<f64, Error> {
-        let Schedule { outliers, weight, noise_level, .. } = self.schedule;
-        let cost = |(at, remainder): (usize, &[T])| {
-            let (mut gross, mut noise) = (remainder.to_vec(), remainder.to_vec());
-            self.schedule.noise_rule().remove(&mut gross, self.data.observed(at));
-            self.schedule.noise_rule().apply(&mut noise, self.data.observed(at));
-            let size =
-                if outliers == Outliers::Columns { l2_norm(&gross) } else { l1_norm(&gross) };
-            let noise = l2_norm(&noise);
-            (weight * size + noise / noise_level.max(T::MIN_POSITIVE) * noise / T::of(2.0)).as_f64()
+    /// One round. The step for `L` may err by the share `step_error` of its size.
+    pub fn round(&mut self, step_error: f64) -> Result<(), Error> {
+        let threshold = T::of(self.pace.threshold);
+        self.step.apply(&self.target, threshold, T::of(step_error), &mut self.low_rank)?;
+
+        let next_threshold = T::of(self.next_threshold());
+        let relaxation = T::of(self.pace.relaxation(&self.residuals));
+        let ascent = Ascent { loss: self.loss, threshold, next_threshold, relaxation };
+        self.residuals =
+            ascent.apply(self.data, &self.low_rank, &mut self.multiplier, &mut self.target);
+        self.pace.threshold = next_threshold.as_f64();
+        Ok(())
+    }
+
+    fn next_threshold(&mut self) -> f64 {
+        let Residuals { primal, multiplier, .. } = self.residuals;
+        let norm = self.low_rank_norm();
+        let mut next = self.pace.next(&self.residuals, &self.low_rank, &self.multiplier);
+        // Far above everything but a few huge outliers, a threshold has nothing to decide.
+        if 4.0 * (norm + primal) < next {
+            next = next.min(self.pace.skip_to(4.0 * (norm + primal)));
+        }
+        if self.pace.stage != Stage::Closing {
+            let resolved = MULTIPLIER_RESOLUTION * T::EPSILON.as_f64() * norm / multiplier;
+            next = next.max(resolved.min(self.pace.threshold));
+        }
+        next.max(T::MIN_POSITIVE.as_f64())
+    }
+
+    /// Goes on more carefully, at a threshold that is higher by this `factor`.
+    pub fn raise_threshold(&mut self, factor: f64) {
+        let (old, new) = (T::of(self.pace.threshold), T::of(factor * self.pace.threshold));
+        add_scaled(self.target.as_mut_slice(), new - old, self.multiplier.as_slice());
+        self.pace.threshold = new.as_f64();
+        self.pace.enter(self.pace.careful_stage());
+    }
+
+    pub fn low_rank_norm(&self) -> f64 {
+        l2_norm(&self.step.values())
+    }
+
+    /// `f(L) + g(X - L)`.
+    pub fn objective(&self) -> f64 {
+        let mut residual = vec![T::zero(); self.low_rank.nrows()];
+        let loss = (0..self.low_rank.ncols()).map(|at| {
+            let x = self.data.column(at);
+            residual.copy_from_slice(x.values);
+            add_scaled(&mut residual, -T::one(), column_of(self.low_rank.as_view(), at));
+            x.hide(&mut residual);
+            self.loss.value(&residual)
+        });
+        self.step.penalty() + loss.sum::<f64>()
+    }
+
+    /// The dual objective at the multiplier, once that is scaled to be feasible. No `L` has a lower
+    /// objective. A problem that is not convex has no such bound.
+    pub fn lower_bound(&self) -> Result<Option<f64>, Error> {
+        Ok(self.step.conjugate(&self.multiplier)?.map(|conjugate| {
+            let along = |at| {
+                dot(self.data.column(at).values, column_of(self.multiplier.as_view(), at)).as_f64()
+            };
+            let alignment: f64 = (0..self.multiplier.ncols()).map(along).sum();
+            let norm = self.residuals.multiplier / conjugate.divisor;
+            let noise = self.loss.noise_level.as_f64() * norm * norm / 2.0;
+            alignment / conjugate.divisor - noise - conjugate.value
+        }))
+    }
+
+    /// How many observed entries other than 0 count as free of outliers.
+    pub fn inliers(&self) -> usize {
+        let in_column = |at| {
+            let multiplier = column_of(self.multiplier.as_view(), at);
+            let outlying = self.loss.outlying_size(multiplier);
+            let pairs = multiplier.iter().zip(self.data.column(at).values);
+            pairs.filter(|(y, x)| (y.abs() < outlying) & !x.is_zero()).count()
         };
-        let columns = self.remainder.as_slice().chunks_exact(self.remainder.nrows());
-        Ok(self.step.penalty() + columns.enumerate().map(cost).sum::<f64>())
+        (0..self.multiplier.ncols()).map(in_column).sum()
     }
-}
 
-impl<'a, T: Real, Step: LowRankStep<T>> Pursuit<'a, T, Step> {
-    /// Starts with the step for `E`, which keeps the largest errors out of the first `L`.
-    pub fn new(data: &'a Data<'a, T>, step: Step, schedule: Schedule<T>) -> Self {
-        let (values, (rows, columns)) = (data.values(), data.values().shape());
-        let least_threshold = schedule.noise_level * T::of(1.0 / data.share_observed);
-        let threshold = schedule.threshold.max(least_threshold);
-        let (mut target, mut remainder) = (zeros(rows, columns), zeros(rows, columns));
-        let pairs = target
-            .as_mut_slice()
-            .chunks_exact_mut(rows)
-            .zip(remainder.as_mut_slice().chunks_exact_mut(rows));
-        for (at, (target, remainder)) in pairs.enumerate() {
-            for (shifted, &x) in remainder.iter_mut().zip(column_of(values, at)) {
-                *shifted = x + x * schedule.first_multiplier;
+    /// `L` and `S`. Unless it `is_dense`, `S` is zero wherever the multiplier marks no outlier.
+    pub fn into_parts(self, is_dense: bool) -> Parts<T> {
+        let Self { data, loss, low_rank, multiplier, target: mut sparse, .. } = self;
+        for (at, out) in sparse.as_mut_slice().chunks_exact_mut(low_rank.nrows()).enumerate() {
+            let [l, y] = [&low_rank, &multiplier].map(|matrix| column_of(matrix.as_view(), at));
+            let (x, outlying) =
+                (data.column(at), if is_dense { T::zero() } else { loss.outlying_size(y) });
+            for (((out, &x), &l), &y) in out.iter_mut().zip(x.values).zip(l).zip(y) {
+                *out = if y.abs() >= outlying { x - l - loss.noise_level * y } else { T::zero() };
             }
-            target.copy_from_slice(remainder);
-            schedule.rule(threshold).apply(target, data.observed(at));
-            lowrank_linalg::add_scaled(remainder, -T::one(), target);
+            x.hide(out);
         }
-        Self {
-            data,
-            data_norm: frobenius_norm(values).max(T::MIN_POSITIVE),
-            low_rank: zeros(rows, columns),
-            remainder,
-            target,
-            step,
-            schedule,
-            threshold,
-            least_threshold,
-            is_drifting: false,
-            residual: 1.0,
-        }
-    }
-
-    pub fn finish(mut self) -> (Parts<T>, Step) {
-        let rows = self.remainder.nrows();
-        for (at, column) in self.remainder.as_mut_slice().chunks_exact_mut(rows).enumerate() {
-            self.schedule.noise_rule().remove(column, self.data.observed(at));
-        }
-        (Parts { low_rank: self.low_rank, sparse: self.remainder }, self.step)
-    }
-
-    /// By what share the multiplier overshoots its step. At a high rank nothing is recovered
-    /// exactly, and a longer step ends nearer the optimum.
-    fn overshoot(&self) -> T {
-        let is_high = 6 * self.step.rank() > self.target.nrows().min(self.target.ncols());
-        let is_exact = self.schedule.noise_level.is_zero() && self.data.observed(0).is_empty();
-        if is_high && is_exact { T::of(OVERSHOOT) } else { T::zero() }
-    }
-
-    /// One threaded pass over the columns, which also raises the penalty.
-    fn update_remainder_and_multiplier(&mut self) -> Squares {
-        let growth = if self.is_drifting { T::of(WAITING_GROWTH) } else { self.schedule.growth };
-        let next = (self.threshold / growth).max(self.least_threshold).max(T::MIN_POSITIVE);
-        let update = Update {
-            rule: self.schedule.rule(self.threshold),
-            overshoot: self.overshoot(),
-            decay: next / self.threshold,
-            unit: self.data_norm.recip(),
-        };
-        self.threshold = next;
-        let (data, rows) = (self.data, self.target.nrows());
-        let task = TASK.div_ceil(rows) * rows;
-        let tasks = (self.target.as_mut_slice().par_chunks_mut(task))
-            .zip(self.remainder.as_mut_slice().par_chunks_mut(task))
-            .zip(self.low_rank.as_slice().par_chunks(task));
-        let sums =
-            tasks.enumerate().with_min_len(2).map(|(index, ((targets, remainders), low_rank))| {
-                let (mut scratch, mut other) = (vec![T::zero(); rows], vec![T::zero(); rows]);
-                let columns = targets.chunks_exact_mut(rows).zip(remainders.chunks_exact_mut(rows));
-                let columns = (index * task / rows..).zip(columns.zip(low_rank.chunks_exact(rows)));
-                let sums = columns.map(|(at, ((m, e), l))| {
-                    let x = (column_of(data.values(), at), data.observed(at));
-                    vectorised(
-                        #[inline(always)]
-                        || update.apply(x, l, [m, e, &mut scratch, &mut other]),
-                    )
-                });
-                sums.sum()
-            });
-        // Added in order, so that the threads' timing cannot change the rounding.
-        sums.collect::<Vec<Squares>>().into_iter().sum()
+        Parts { low_rank, sparse }
     }
 }

@@ -6,6 +6,7 @@ mod codes;
 mod correlations;
 mod gram_schmidt;
 mod operators;
+mod page;
 mod robust;
 mod subspaces;
 mod sweep;
@@ -46,11 +47,17 @@ fn main() -> Result<()> {
     let mut sweep = Sweep { seed, is_quick: quick, outcomes: Vec::new(), sections: Vec::new() };
     for (name, precisions) in FAMILIES {
         if only.is_empty() || only.iter().any(|asked| asked == name) {
+            eprintln!("Auditing: {name}");
             precisions.iter().for_each(|run| run(&mut sweep));
         }
     }
+    let page = page::text(&sweep);
+    print!("{page}");
+    if !quick && only.is_empty() && seed == 0 {
+        std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/results/audit.md"), page)?;
+        eprintln!("Wrote docs/results/audit.md");
+    }
     let wrong = sweep.outcomes.iter().filter(|it| matches!(it.verdict, Verdict::Wrong(_))).count();
-    println!("{} cases", sweep.outcomes.len());
     ensure!(wrong == 0, "{wrong} answers are wrong");
     Ok(())
 }

@@ -1,7 +1,5 @@
 //! Runs cases in both precisions, and keeps their verdicts.
 
-#![allow(dead_code, reason = "not every family uses every part")]
-
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lowrank_core::{Error, Real};

@@ -41,7 +41,7 @@ fn planted(
         Outliers::Columns => {
             matrix.columns_mut(0, columns / 10).copy_from(&draw.gaussian(rows, columns / 10))
         }
-        Outliers::None => {}
+        _ => {}
     }
     track.share("matrix", &matrix)?;
     let observed = (share < 1.0).then(|| draw.mask(matrix.shape(), share));

@@ -179,3 +179,28 @@ fn bad_input_is_refused() {
         }
     }
 }
+
+/// A cut-off that grew with the rows would drop the weak columns here.
+#[test]
+fn a_long_side_costs_no_digits() {
+    fn check<T: Real>(rows: usize, values: &[f64], tolerance: f64) {
+        let matrix = with_singular_values(rows, values.len(), values, 0).map(T::of);
+        let found = lowrank_linalg::numerical_svd(&matrix).unwrap();
+        assert_eq!(found.values.len(), values.len());
+        for (found, value) in found.values.iter().zip(values) {
+            assert!((found.as_f64() / value - 1.0).abs() < tolerance, "{found} for {value}");
+        }
+    }
+    check::<f32>(530_000, &[1.0, 0.9, 0.01, 1e-3], 1e-3);
+    check::<f64>(200_000, &[1.0, 1e-10, 1e-10], 1e-4);
+}
+
+#[test]
+fn a_constant_matrix_has_rank_one_at_any_length() {
+    for shape in [(3, 3), (50, 40), (300, 300), (2000, 7), (2000, 40), (100_000, 5)] {
+        let matrix = DMatrix::from_element(shape.0, shape.1, 0.3);
+        let double = lowrank_linalg::numerical_svd::<f64>(&matrix).unwrap().values.len();
+        let single = lowrank_linalg::numerical_svd(matrix.cast::<f32>()).unwrap().values.len();
+        assert_eq!((single, double), (1, 1), "{shape:?}");
+    }
+}

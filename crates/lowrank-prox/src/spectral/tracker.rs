@@ -49,7 +49,7 @@ impl<T: Real> NuclearTracker<T> {
         };
         self.vectors = spectrum.guess(threshold);
         self.values = spectrum.excess_over(threshold);
-        Ok(spectrum.shrink_roughly_into(&self.values, tolerance, out)?)
+        spectrum.shrink_roughly_into(&self.values, tolerance, out)
     }
 
     /// The last answer's singular values above zero, largest first.
@@ -59,6 +59,6 @@ impl<T: Real> NuclearTracker<T> {
 
     /// The thin SVD of the last `answer`, at a cost in proportion to its rank.
     pub fn factors<'a>(&self, answer: impl Into<Input<'a, T>>) -> Result<Svd<T>, Error> {
-        Ok(Svd::within(answer, self.vectors.columns(0, self.values.len()))?)
+        Svd::within(answer, self.vectors.columns(0, self.values.len()))
     }
 }

@@ -12,7 +12,7 @@ fn rpca_splits_a_matrix_file() {
     write_matrix(&desk.path("m.csv"), &(&planted + sparse(70, 90, 0.05, 20.0, 1))).unwrap();
     let found = desk.json("rpca m.csv --low-rank l.npy --sparse s.csv");
     assert!(found["rank"] == 3 && found["converged"] == true && found["iterations"].is_u64());
-    assert!(found.get("gap").is_some());
+    assert!(found["gap"].as_f64().is_some_and(|gap| gap <= 1e-3), "{found}");
     assert_close(
         &read_matrix(&desk.path("l.npy"), &MatrixOptions::default()).unwrap(),
         &planted,

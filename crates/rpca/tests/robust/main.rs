@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod contract;
+mod hard;
 mod lrr;
 mod modes;
 mod pcp;
