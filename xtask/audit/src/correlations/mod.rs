@@ -124,7 +124,9 @@ impl<T: Real> Input<T> {
         sweep.case::<T>("RidgeSearch", self.name(), || {
             let choice = RidgeSearch::new(1).fit(x, y)?;
             let fit = self.judge(&choice.model, &oracle::objectives(views, choice.ridge)[..1]);
-            if matches!(self.twist, Twist::Wide(_) | Twist::HugeEntry(_)) {
+            // A signal far below the least ridge competes with chance, so folds differ widely.
+            let is_swamped = matches!(self.twist, Twist::NearlyDependent(share) if share < 0.01);
+            if is_swamped || matches!(self.twist, Twist::Wide(_) | Twist::HugeEntry(_)) {
                 return Ok(fit);
             }
             // With many samples for each feature, those held out correlate like those fitted.
