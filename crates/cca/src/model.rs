@@ -1,4 +1,4 @@
-use lowrank_core::{Input, Iteration, Observer, Place, Real, Report, Stopping, check};
+use lowrank_core::{Input, Observer, Place, Real, Report, Stopping, check};
 use lowrank_linalg::{
     Projection, column_mean, product, row_norms, scale_rows, transposed, unit_columns,
 };
@@ -54,23 +54,7 @@ impl<T: Real, Map> CcaModel<T, Map> {
     /// The report of a direct solver, which has one round.
     pub(crate) fn report(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
         let objective = -self.objectives.iter().map(|value| value.as_f64()).sum::<f64>();
-        Stopping::iterate_exactly(1, &mut Solved { objective }, observer)
-    }
-}
-
-struct Solved {
-    objective: f64,
-}
-
-impl Iteration for Solved {
-    type Error = Error;
-
-    fn round(&mut self) -> Result<f64, Error> {
-        Ok(0.0)
-    }
-
-    fn objective(&self) -> Result<f64, Error> {
-        Ok(self.objective)
+        Ok(Stopping::closed_form(objective, observer)?)
     }
 }
 

@@ -102,6 +102,11 @@ impl Stopping {
         fixed.run(state, &mut observer, Stop::Completed)
     }
 
+    /// The report of a closed form with this `objective`: one round, which has completed.
+    pub fn closed_form(objective: f64, observer: impl Observer) -> Result<Report, InputError> {
+        Self::iterate_exactly(1, &mut Solved { objective }, observer)
+    }
+
     /// It takes trait objects so that it is not compiled again for each solver and observer.
     fn run<E: From<InputError> + Send>(
         &self,
@@ -135,5 +140,21 @@ impl Stopping {
                 return Ok(Report { rounds: round, stop, residual, objective, gap });
             }
         })
+    }
+}
+
+struct Solved {
+    objective: f64,
+}
+
+impl Iteration for Solved {
+    type Error = InputError;
+
+    fn round(&mut self) -> Result<f64, InputError> {
+        Ok(0.0)
+    }
+
+    fn objective(&self) -> Result<f64, InputError> {
+        Ok(self.objective)
     }
 }

@@ -24,12 +24,12 @@ pub fn scale_rows<T: Real>(mut matrix: DMatrix<T>, factors: &[T]) -> DMatrix<T> 
     matrix
 }
 
-/// Scales each column to length 1. A column of zeros stays as it is.
+/// Scales each column to unit norm. A column of zeros stays as it is.
 pub fn unit_columns<T: Real>(mut matrix: DMatrix<T>) -> DMatrix<T> {
     for column in columns_mut(&mut matrix) {
-        let length = frobenius_norm(DMatrixView::from_slice(column, column.len(), 1));
-        if length > T::zero() {
-            column.iter_mut().for_each(|entry| *entry /= length);
+        let norm = frobenius_norm(DMatrixView::from_slice(column, column.len(), 1));
+        if norm > T::zero() {
+            column.iter_mut().for_each(|entry| *entry /= norm);
         }
     }
     matrix
@@ -42,7 +42,7 @@ pub fn centred<'a, T: Real>(
 ) -> Result<DMatrix<T>, Error> {
     let matrix = matrix.into();
     let matrix = matrix.view();
-    check::size("the length of a sample", mean.len(), matrix.nrows())?;
+    check::size("a sample's number of features", mean.len(), matrix.nrows())?;
     let mut out = zeros(matrix.nrows(), matrix.ncols());
     for (at, column) in columns_mut(&mut out).enumerate() {
         let entries = column.iter_mut().zip(column_of(matrix, at)).zip(mean.as_slice());

@@ -45,6 +45,6 @@ pub use slices::{
     add_scaled, clip, column_of, dot, dot_columns, fold_lanes, frobenius_norm, l1_norm, l2_norm,
     larger, largest_entry, linf_norm, magnitude, row_norms, soft_threshold, sum_of, vectorised,
 };
-pub use span::{bound_largest_entry, solve_in_span, solve_shifted};
+pub use span::{solve_in_span, solve_shifted};
 pub use spectrum::{ShortGram, Spectrum, leading_svd, numerical_svd, rounding_level};
 pub use sums::{accumulate, converted, scaled_copy, signed_sum};

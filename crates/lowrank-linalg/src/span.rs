@@ -4,10 +4,7 @@ use lowrank_core::{Input, Real, check};
 use nalgebra::DMatrix;
 
 use crate::backend::routines;
-use crate::{
-    Error, Svd, add_product, cholesky, frobenius_norm, join_columns, largest_entry, product,
-    scale_columns, transposed,
-};
+use crate::{Error, Svd, add_product, cholesky, join_columns, product, scale_columns, transposed};
 
 impl<T: Real> Svd<T> {
     /// `S V'`: the matrix's columns in the coordinates of `U`.
@@ -44,20 +41,4 @@ pub fn solve_in_span<T: Real>(
     }
     add_product(&mut right_side, T::one(), basis, &(solved * shift - inside))?;
     Ok(right_side / shift)
-}
-
-/// A number on the same side of `level` as the largest entry of `basis * coordinates`, and not
-/// below that entry. The columns' lengths usually settle it without the product.
-pub fn bound_largest_entry<T: Real>(
-    basis: &DMatrix<T>,
-    coordinates: &DMatrix<T>,
-    level: T,
-) -> Result<T, Error> {
-    let lengths = (0..coordinates.ncols()).map(|at| frobenius_norm(coordinates.columns(at, 1)));
-    let (at, longest) =
-        lengths.enumerate().fold((0, T::zero()), |a, b| if b.1 > a.1 { b } else { a });
-    if longest < level || largest_entry(&product(basis, coordinates.columns(at, 1))?) >= level {
-        return Ok(longest);
-    }
-    Ok(largest_entry(&product(basis, coordinates)?))
 }

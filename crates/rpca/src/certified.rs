@@ -28,8 +28,7 @@ const SETTLED_GAP: f64 = 1e-2;
 const PATIENCE: usize = 500;
 /// The most rounds between two measurements of the gap, once it is near.
 const REVIEW_PERIOD: usize = 8;
-/// The rounds for which `L` may stand still uncertified. One outlier that is found late disturbs
-/// the dual residual for about two.
+/// The rounds for which `L` may stand still without a certificate.
 const FROZEN_ROUNDS: usize = 4;
 /// The factor by which the threshold is then raised.
 const THAW: f64 = 20.0;
@@ -121,13 +120,22 @@ impl<'a, T: Real> Certified<'a, T> {
 
     /// Whether the present answer is proven, given that it meets the constraint.
     fn is_certified(&mut self) -> Result<bool, Error> {
-        let Residuals { largest_dual, largest_multiplier, threshold, .. } = self.pursuit.residuals;
-        let limit = match self.is_closing() {
-            true => SETTLED_GAP,
-            false if largest_dual <= STATIONARY * threshold * largest_multiplier => RELATIVE_GAP,
-            false => return Ok(false),
-        };
+        if !self.is_closing() && !self.is_stationary() {
+            return Ok(false);
+        }
+        let limit = if self.is_closing() { SETTLED_GAP } else { RELATIVE_GAP };
         Ok(self.measure_gap()?.is_none_or(|gap| gap <= limit))
+    }
+
+    /// Whether the dual residual is small in every entry. A tiny outlier that has only just been
+    /// found is excused: it shows in its own entry, whereas a drift of `L` shows in whole rows.
+    fn is_stationary(&self) -> bool {
+        let Residuals { dual, largest_dual, largest_multiplier, threshold, .. } =
+            self.pursuit.residuals;
+        let is_late_outlier =
+            self.pursuit.loss.outliers == Outliers::Entries && dual < 2.0 * largest_dual;
+        let allowed = if is_late_outlier { 1.0 } else { STATIONARY };
+        largest_dual <= allowed * threshold * largest_multiplier
     }
 
     fn thaw_if_frozen(&mut self, residual: f64) {

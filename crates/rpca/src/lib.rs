@@ -18,7 +18,6 @@ mod steps;
 
 pub use decomposition::Decomposition;
 pub use loss::Outliers;
-pub use lowrank_core::RhoSchedule;
 pub use lowrank_core::contract::*;
 pub use lowrank_linalg::Svd;
 pub use lrr::{Lrr, Representation};

@@ -75,7 +75,7 @@ pub fn with_singular_values(
         * orthonormal(columns, values.len(), !seed).transpose()
 }
 
-/// The Frobenius distance, relative to the length of `expected` unless that is 0.
+/// The Frobenius distance, relative to the norm of `expected` unless that is 0.
 #[track_caller]
 pub fn relative_error<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>) -> f64 {
     assert_eq!(found.shape(), expected.shape());

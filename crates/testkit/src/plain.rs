@@ -1,4 +1,4 @@
-//! Slow, obvious versions of the kernels and operators, for writing a specification out as it stands.
+//! Slow, obvious versions of the routines and operators, for writing a specification out as it stands.
 
 use nalgebra::{DMatrix, DVector};
 
@@ -11,7 +11,7 @@ pub fn identity(order: usize) -> Matrix {
 }
 
 /// The inverse of a regular matrix.
-#[allow(clippy::disallowed_methods, reason = "an oracle must not share the kernels under test")]
+#[allow(clippy::disallowed_methods, reason = "an oracle must not share the routines under test")]
 pub fn inverse(matrix: Matrix) -> Matrix {
     matrix.lu().try_inverse().expect("the matrix is regular")
 }
@@ -42,7 +42,7 @@ pub fn svd(matrix: &Matrix) -> (Matrix, DVector<f64>, Matrix) {
     (unit_columns(long.select_columns(&ranks)), values, short.select_columns(&ranks))
 }
 
-/// Each column at length 1, unless it is zero.
+/// Each column at unit norm, unless it is zero.
 pub fn unit_columns(mut matrix: Matrix) -> Matrix {
     matrix.column_iter_mut().for_each(|mut column| column /= column.norm().max(1e-300));
     matrix
@@ -66,7 +66,7 @@ pub fn soft(matrix: &Matrix, threshold: f64) -> Matrix {
     matrix.map(|entry| entry.signum() * (entry.abs() - threshold).max(0.0))
 }
 
-/// Soft thresholding of the columns' lengths.
+/// Soft thresholding of the columns' norms.
 pub fn shrink_columns(matrix: &Matrix, threshold: f64) -> Matrix {
     matrix.map_with_location(|_, j, entry| {
         entry * (1.0 - threshold / matrix.column(j).norm()).max(0.0)

@@ -55,7 +55,7 @@ fn shapes_that_do_not_fit_are_an_error() {
 }
 
 #[test]
-fn lengths_survive_extreme_scales() {
+fn norms_survive_extreme_scales() {
     for scale in [1e-300, 1.0, 1e300] {
         let matrix = DMatrix::from_column_slice(2, 2, &[3.0, 4.0, 0.0, 0.0]);
         assert!((frobenius_norm(&(&matrix * scale)) / scale - 5.0f64).abs() < 1e-14);

@@ -9,8 +9,7 @@ mod view;
 
 use cca::Cca;
 use lowrank_core::{
-    Error, Input, Iteration, Observer, Place, Real, Report, Run, Stopping, check, memory,
-    unobserved,
+    Error, Input, Observer, Place, Real, Report, Run, Stopping, check, memory, unobserved,
 };
 use lowrank_linalg::{
     Projection, column_mean, converted, join_columns, magnitude, product, scale_columns,
@@ -169,9 +168,7 @@ impl Srcca {
                 let report = *report;
                 Ok(Run::new(model, report))
             }
-            None => {
-                Ok(Run::new(model, Stopping::iterate_exactly(1, &mut NothingRemoved, observer)?))
-            }
+            None => Ok(Run::new(model, Stopping::closed_form(0.0, observer)?)),
         }
     }
 
@@ -200,21 +197,6 @@ impl Srcca {
                 .collect())
         };
         Ok(choose::best(labels, ridges, &dims, features)?.unwrap_or(fallback))
-    }
-}
-
-/// Stands in for robust PCA at infinite weights.
-struct NothingRemoved;
-
-impl Iteration for NothingRemoved {
-    type Error = Error;
-
-    fn round(&mut self) -> Result<f64, Error> {
-        Ok(0.0)
-    }
-
-    fn objective(&self) -> Result<f64, Error> {
-        Ok(0.0)
     }
 }
 
