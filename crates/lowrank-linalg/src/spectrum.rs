@@ -8,6 +8,7 @@ use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, DVector};
 
 use crate::decompose::checked_magnitude;
 use crate::slices::is_moderate;
+use crate::tall::BLOCK_ROWS;
 use crate::{
     Error, Operand, Svd, cholesky, converted, eigh_leading, gram, product, product_into,
     qr_triangle, scale_columns, scaled_copy, svd, transposed,
@@ -198,10 +199,11 @@ pub fn leading_svd<'a, T: Real>(
 }
 
 /// Given all of a matrix's singular values, largest first, the level up to which they are only
-/// rounding error. It does not grow with the long side.
-pub fn rounding_level<T: Real>(values: &[T]) -> T {
-    // The errors of equal entries add up instead of cancelling, within one block of the QR.
-    let factor = T::EPSILON * T::of(160.0 + 4.0 * (values.len() as f64).sqrt());
+/// rounding error. It stops growing with the long side at one block of the QR decomposition.
+pub fn rounding_level<T: Real>(values: &[T], (rows, columns): (usize, usize)) -> T {
+    // Within a block, the errors of equal entries add up instead of cancelling.
+    let block = rows.max(columns).min(BLOCK_ROWS) as f64;
+    let factor = T::EPSILON * T::of(16.0 + block / 16.0 + 4.0 * (values.len() as f64).sqrt());
     values.first().map_or(T::zero(), |&largest| largest * factor)
 }
 
@@ -210,7 +212,7 @@ pub fn numerical_svd<'a, T: Real>(matrix: impl Into<Input<'a, T>>) -> Result<Svd
     let matrix = matrix.into();
     let matrix = matrix.view();
     let exact = svd(matrix)?;
-    let noise = rounding_level(exact.values.as_slice());
+    let noise = rounding_level(exact.values.as_slice(), matrix.shape());
     let numerical_rank = exact.values.iter().take_while(|&&value| value > noise).count();
     Ok(exact.truncated(numerical_rank))
 }

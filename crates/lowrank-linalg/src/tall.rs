@@ -12,7 +12,7 @@ use crate::sums::scaled_copy;
 use crate::{Error, Qr, Svd, product, product_into, zeros};
 
 /// The most rows in a block, unless the matrix is too wide for that.
-const BLOCK_ROWS: usize = 2048;
+pub(crate) const BLOCK_ROWS: usize = 2048;
 
 /// The QR decomposition of `factor * matrix`.
 pub(crate) fn qr<T: Real>(matrix: DMatrixView<'_, T>, factor: T) -> Result<Qr<T>, Error> {

@@ -14,6 +14,7 @@ mod pace;
 mod parts;
 mod pcp;
 mod pursuit;
+mod solve;
 mod steps;
 
 pub use decomposition::Decomposition;

@@ -17,7 +17,7 @@ pub(super) fn accuracy<T: Real>() -> T {
 /// The singular values as a column, largest first. Those that are only rounding are 0.
 pub(super) fn singular_values<T: Real>(matrix: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
     let values = column(Spectrum::exact(matrix)?.values());
-    let noise = rounding_level(values.as_slice());
+    let noise = rounding_level(values.as_slice(), matrix.shape());
     Ok(values.map(|value| if value > noise { value } else { T::zero() }))
 }
 

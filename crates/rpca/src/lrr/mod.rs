@@ -118,7 +118,7 @@ impl Lrr {
         if factors.values.is_empty() {
             return Err(Error::LowRank { rank: 0, samples: samples.ncols(), needed: 1 });
         }
-        let rounding = rounding_level(factors.values.as_slice());
+        let rounding = rounding_level(factors.values.as_slice(), samples.shape());
         let is_lost = |norm: f64| rounding.min(norm) > LARGEST_LOSS * norm.max(self.weight.recip());
         let norms = Vec::from_iter(column_norms(&samples));
         if norms.iter().copied().any(is_lost) {

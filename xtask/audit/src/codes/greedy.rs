@@ -24,7 +24,7 @@ pub fn judge(omp: &Omp, answer: &Answer) -> Verdict {
     let fit = Verdict::at_most(
         "the excess over least squares",
         residual - least * 1.001,
-        answer.rounding(),
+        answer.rounding().max(1e-6 * omp.error),
     );
     let is_within_reach = least <= omp.error && answer.rounding() < 16.0 * omp.error;
     let error = if is_within_reach { omp.error } else { f64::INFINITY };

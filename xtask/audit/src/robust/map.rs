@@ -3,12 +3,13 @@
 use lowrank_core::{Error, Real};
 use report::Table;
 use rpca::{Outliers, Pcp};
-use testkit::plain::Matrix;
+use testkit::plain::{self, Matrix};
 
 use super::problem::{Problem, ROUNDS};
 use crate::sweep::{Sweep, Verdict};
 
 const SIDE: usize = 100;
+const DESCENT_ROUNDS: usize = 50;
 
 pub fn draw(sweep: &mut Sweep) -> Result<(), Error> {
     let side = if sweep.is_quick { SIDE / 2 } else { SIDE };
@@ -27,7 +28,9 @@ pub fn draw(sweep: &mut Sweep) -> Result<(), Error> {
          - `D` is `Pcp` in double precision, and `S` is `Pcp` in single precision.\n\
          - `K` is `Pcp` in double precision, when it is told the rank.\n\n\
          A `T` without the others counts as a wrong answer. Where there is no `D` or `S`, the convex \
-         problem has another minimum, and our objective must be within 0.1% of the textbook's.\n\n\
+         problem has another minimum, and our objective must be within 0.1% of the textbook's. \
+         Where there is no `K`, the answer is an error, or a local minimum that is not the planted \
+         matrix.\n\n\
          {errors}\n{observed}"
     ));
     Ok(())
@@ -86,14 +89,34 @@ fn recovers<T: Real>(sweep: &mut Sweep, problem: &Problem, textbook: &Matrix, ca
         } else if problem.settings.rank.is_none() {
             problem.optimality::<T>(&found, textbook)
         } else {
-            // At a known rank, another answer is right if it fits as well as the planted one.
-            let misfit = |low_rank| problem.visible(&(&problem.data - low_rank)).abs().sum();
-            let allowed = match problem.settings.outliers {
-                Outliers::None => 1e-4 * problem.visible(&problem.data).abs().sum(),
-                _ => 1.001 * misfit(&problem.planted),
-            };
-            Ok(Verdict::at_most("the misfit over that allowed", misfit(&found) / allowed, 1.0))
+            Ok(stationarity(problem, &found))
         }
     });
     has_recovered
+}
+
+/// A known rank is not convex. An answer other than the planted matrix must fit the observed
+/// entries or, with outliers, be a local minimum of the l1 misfit to within 0.1%.
+fn stationarity(problem: &Problem, found: &Matrix) -> Verdict {
+    let misfit = |low_rank: &Matrix| problem.visible(&(&problem.data - low_rank)).abs().sum();
+    if problem.settings.outliers == Outliers::None {
+        return Verdict::at_most("the misfit", misfit(found) / misfit(&(found * 0.0)), 1e-4);
+    }
+    let rank = problem.settings.rank.unwrap_or_default();
+    let mut basis = plain::svd(found).0.columns(0, rank).into_owned();
+    let (mut data, mut low_rank) = (problem.data.clone(), found.clone());
+    // Alternating least squares, reweighted so that no step raises the l1 misfit by much.
+    for _ in 0..2 * DESCENT_ROUNDS {
+        let weights = (&data - &low_rank).map(|residual| residual.abs().max(1e-4).recip());
+        let mut factor = Matrix::zeros(data.ncols(), rank);
+        for at in 0..data.ncols() {
+            let weighted =
+                basis.map_with_location(|row, _, entry| entry * weights[(row, at)]).transpose();
+            let solved = plain::inverse(&weighted * &basis) * (&weighted * data.column(at));
+            factor.set_row(at, &solved.transpose());
+        }
+        (low_rank, data) = (&factor * basis.transpose(), data.transpose());
+        basis = factor;
+    }
+    Verdict::at_most("the gain of a descent", 1.0 - misfit(&low_rank) / misfit(found), 1e-3)
 }
