@@ -5,8 +5,10 @@
 mod fuzz;
 pub mod kit;
 pub mod plain;
+mod trajectory;
 
 pub use fuzz::fuzz;
+pub use trajectory::{Trajectory, texts_agree};
 
 use lowrank_core::Real;
 use nalgebra::DMatrix;
