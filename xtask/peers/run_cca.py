@@ -23,8 +23,15 @@ def correlations(model: Any, views: list[Array]) -> Array:  # noqa: ANN401
 
 
 def ridged(views: list[Array], components: int, ridge: float) -> RidgeCCA:
-    ridges = [ridge * view.var(axis=0, ddof=1).mean() for view in views]
-    return RidgeCCA(components, shrinkage=shrinkage(ridges))
+    return RidgeCCA(components, shrinkage=shrinkage([ridge] * len(views)))
+
+
+def permuted(views: list[Array], components: int, fits: int) -> RidgeCCA:
+    """That many fits. The last is of the given order."""
+    rng = np.random.default_rng(0)
+    for _ in range(fits - 1):
+        ridged(views, components, 1.0).fit([views[0], rng.permutation(views[1])])
+    return ridged(views, components, 1.0).fit(views)
 
 
 def search(views: list[Array], components: int) -> RidgeCCA:
@@ -42,24 +49,23 @@ def search(views: list[Array], components: int) -> RidgeCCA:
 
 def entrants(folder: Path, name: str, count: str, number: str) -> list[Entrant]:
     views = [load(folder, path.stem).T for path in sorted(folder.glob("view*.npy"))]
+    # We standardise within our time. The peer does not offer to, so it gets that for nothing.
+    views = [(view - view.mean(0)) / view.std(0, ddof=1) for view in views]
     components, samples = int(count), len(views[0])
-    if name == "search":
-        return [
-            Entrant(
-                "cca-zoo",
-                lambda: search(views, components),
-                lambda found: correlations(found, views),
-            )
-        ]
+    loops = {
+        "search": lambda: search(views, components),
+        "permutations": lambda: permuted(views, components, int(number)),
+    }
+    if name in loops:
+        return [Entrant("cca-zoo", loops[name], lambda found: correlations(found, views))]
     if name == "kernel":
-        views = [(view - view.mean(0)) / np.sqrt(view.var(0).sum()) for view in views]
+        views = [view / np.sqrt(view.var(0).sum()) for view in views]
         variances = [
             samples * (1 - rbf_kernel(view, gamma=0.5).mean()) / (samples - 1) for view in views
         ]
         ridges = shrinkage([float(number) * variance for variance in variances])
         models = [KCCA(components, shrinkage=ridges, kernel="rbf", gamma=0.5)]
     elif name == "sparse":
-        views = [(view - view.mean(0)) / view.std(0, ddof=1) for view in views]
         bounds = [float(number) / np.sqrt(view.shape[1]) for view in views]
         models = [PMDCCA(components, l1_bound=bounds, tol=1e-7, max_iter=10000, random_state=0)]
     elif len(views) > 2:

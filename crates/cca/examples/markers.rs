@@ -2,7 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "an example reports what it did")]
 
-use cca::{Error, RidgeSearch, SparseCca};
+use cca::{CrossValidation, Error, RidgeSearch, SparseCca, Study};
 use testkit::gaussian;
 
 fn main() -> Result<(), Error> {
@@ -14,7 +14,8 @@ fn main() -> Result<(), Error> {
     });
 
     let dense = RidgeSearch::new(1).fit(&genes, &traits)?;
-    let held_out = dense.scores.iter().copied().fold(0.0, f64::max);
+    let study = Study::new([&genes, &traits])?;
+    let held_out = CrossValidation::for_samples(120).correlations(RidgeSearch::new(1), &study)?[0];
     println!(
         "With a ridge of {}, samples that were held out correlate at {held_out:.2}.",
         dense.ridge

@@ -1,7 +1,7 @@
 //! Whitening from a view's covariance `C`: maps `W` with `W' (C + ridge I) W = I`.
 //!
-//! The maps act on standardised features. A ridge is a multiple of the view's mean variance, and
-//! `epsilon` is that of the samples' precision.
+//! The maps act on standardised features. A ridge is a multiple of each feature's variance or,
+//! unless `standardise` is set, of the view's mean variance. `epsilon` is that of the samples' precision.
 
 use lowrank_core::Error;
 use lowrank_linalg::{
@@ -59,9 +59,15 @@ pub(crate) struct Ridged {
 }
 
 impl Ridged {
-    pub fn new(summary: &Summary, view: usize, ridge: f64) -> Result<Self, Error> {
+    pub fn new(
+        summary: &Summary,
+        view: usize,
+        ridge: f64,
+        standardise: bool,
+    ) -> Result<Self, Error> {
         let share = |own: &f64| if ridge == 0.0 { 1.0 } else { own / own.hypot(ridge.sqrt()) };
-        let shares = Vec::from_iter(summary.relative_deviations(view)?.iter().map(share));
+        let shares =
+            Vec::from_iter(summary.relative_deviations(view, standardise)?.iter().map(share));
         let mut matrix = scale_both_sides(summary.correlations(view, view).into_owned(), &shares);
         matrix.fill_diagonal(1.0);
         Ok(Self { matrix, shares })
@@ -88,18 +94,14 @@ pub(crate) struct Axes {
 }
 
 impl Axes {
-    /// Without a ridge, the rank does not depend on the features' units.
     pub fn new(
         summary: &Summary,
         view: usize,
-        has_ridge: bool,
+        standardise: bool,
         epsilon: f64,
     ) -> Result<Self, Error> {
         let correlations = summary.correlations(view, view);
-        let mut scales = summary.relative_deviations(view)?;
-        if !has_ridge {
-            scales.fill(1.0);
-        }
+        let scales = summary.relative_deviations(view, standardise)?;
         let eigen = eigh(scale_both_sides(correlations.into_owned(), &scales))?;
         // The rounding of the covariance, and that of the samples themselves.
         let order = scales.len() as f64;

@@ -2,13 +2,12 @@
 
 use lowrank_core::{Error, Real};
 use lowrank_linalg::{
-    ShortGram, Svd, frobenius_norm, numerical_svd, product, row_norms, scale_columns, scale_rows,
-    transposed,
+    ShortGram, Svd, numerical_svd, product, scale_columns, scale_rows, transposed,
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::components::{Whitened, paired, reliable_share};
-use crate::views::{centred, inverses};
+use crate::views::{centred, unit_scales};
 
 /// A view whitened from its samples, which suits any shape and rank.
 pub(crate) struct FromSamples<T: Real> {
@@ -25,15 +24,12 @@ impl<T: Real> FromSamples<T> {
         view: DMatrixView<'_, T>,
         mean: &DVector<T>,
         relative_ridge: T,
+        standardise: bool,
     ) -> Result<Self, Error> {
-        let (features, samples) = view.shape();
+        let samples = view.ncols();
         let centred: DMatrix<T> = centred(view, mean)?;
-        // Without a ridge each feature may have its own scale. Then the rank ignores the units.
-        let norms = match relative_ridge.is_zero() {
-            true => row_norms(&centred),
-            false => vec![frobenius_norm(&centred) / T::of(features as f64).sqrt(); features],
-        };
-        let scales = inverses(&norms, index)?;
+        // Without a ridge the units do not matter, so they must not decide the rank.
+        let scales = unit_scales(&centred, standardise || relative_ridge.is_zero(), index)?;
         let scaled = scale_rows(centred, &scales);
 
         let root = T::of((samples - 1) as f64).sqrt();

@@ -7,6 +7,7 @@ use lowrank_linalg::{
 use nalgebra::{DMatrix, DVector};
 
 use crate::significance::Evidence;
+use crate::views::pairs;
 use crate::{Cca, CcaModel, Error};
 
 /// Squaring is safe while it keeps this share of the working digits.
@@ -50,10 +51,8 @@ impl<T: Real> Problem<'_, T> {
     pub fn solve(self, views: &dyn Whitened<T>) -> Result<CcaModel<T>, Error> {
         let ranks = views.ranks();
         let count = self.count(&ranks)?;
-        let pairs =
-            (1..ranks.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-        let crosses =
-            pairs.map(|(first, second)| Ok(((first, second), views.cross(first, second)?)));
+        let crosses = pairs(ranks.len())
+            .map(|(first, second)| Ok(((first, second), views.cross(first, second)?)));
         let crosses = crosses.collect::<Result<Vec<_>, Error>>()?;
         let (directions, values) = match &crosses[..] {
             [(_, cross)] => of_two(cross, count)?,
@@ -123,10 +122,12 @@ pub(crate) fn of_two<T: Real>(cross: &DMatrix<T>, count: usize) -> Result<Direct
     Ok((vec![leading.left, leading.right], values))
 }
 
+/// A pair of views, with their cross-covariance.
+pub(crate) type Cross<T> = ((usize, usize), DMatrix<T>);
+
 /// The eigenvectors of all the cross-covariances, with zeros where a view meets itself.
-#[allow(clippy::type_complexity, reason = "each pair of views with its matrix")]
-fn of_many<T: Real>(
-    crosses: &[((usize, usize), DMatrix<T>)],
+pub(crate) fn of_many<T: Real>(
+    crosses: &[Cross<T>],
     ranks: &[usize],
     count: usize,
 ) -> Result<Directions<T>, Error> {

@@ -11,7 +11,7 @@ use crate::model::cast;
 use crate::nystrom::{Landmarks, Space};
 use crate::summary::Summary;
 use crate::views::{batches, checked_means};
-use crate::{Cca, CcaModel, Kernel};
+use crate::{Cca, CcaModel, Kernel, ViewMap};
 
 /// Kernel CCA, which finds relations that are not linear.
 ///
@@ -28,6 +28,9 @@ pub struct KernelCca {
     pub kernel: Kernel,
     /// r: above 0, as a share of a view's total variance in the kernel's space.
     pub ridge: f64,
+    /// Whether each feature is brought to the same variance before the kernel sees it.
+    #[doc(alias("scale", "standardize"))]
+    pub standardise: bool,
     /// m: the most landmarks.
     pub landmarks: usize,
     /// Draws the landmarks, where there are more samples.
@@ -47,7 +50,9 @@ impl<T: Real> KernelMap<T> {
     pub fn transform<'a>(&self, samples: impl Into<Input<'a, T>>) -> Result<DMatrix<T>, Error> {
         self.scores(samples.into().view())
     }
+}
 
+impl<T: Real> ViewMap<T> for KernelMap<T> {
     fn scores(&self, samples: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
         check::data("the samples", samples)?;
         let (components, mut scores) = (self.projection.basis.ncols(), Vec::new());
@@ -63,12 +68,13 @@ impl<T: Real> KernelMap<T> {
 }
 
 impl KernelCca {
-    /// A Gaussian kernel of width 1, a ridge of 0.001, and 1,000 landmarks.
+    /// A Gaussian kernel of width 1 on standardised features, a ridge of 0.001, and 1,000 landmarks.
     pub fn new(components: usize) -> Self {
         Self {
             components,
             kernel: Kernel::Gaussian { width: 1.0 },
             ridge: 1e-3,
+            standardise: true,
             landmarks: 1000,
             seed: 0,
         }
@@ -94,10 +100,11 @@ impl KernelCca {
         model.report(&mut observer).map(|report| Run::new(model, report))
     }
 
-    fn solve<T: Real>(
+    /// Each view's features in the kernel's space.
+    pub(crate) fn spaces<T: Real>(
         &self,
         views: [DMatrixView<'_, T>; 2],
-    ) -> Result<CcaModel<T, KernelMap<T>>, Error> {
+    ) -> Result<[Space<T>; 2], Error> {
         let (means, samples) = (checked_means(&views)?, views[0].ncols());
         check::positive("the ridge", self.ridge)?;
         check::count("the number of landmarks", self.landmarks)?;
@@ -105,10 +112,24 @@ impl KernelCca {
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let chosen =
             rand::seq::index::sample(&mut rng, samples, self.landmarks.min(samples)).into_vec();
-        let space = |view: usize| Space::new(self.kernel, view, views[view], &means[view], &chosen);
+        let space = |view: usize| {
+            Space::new(self.kernel, self.standardise, view, views[view], &means[view], &chosen)
+        };
         let (x_space, y_space) = threads::join(|| space(0), || space(1));
-        let spaces = [x_space?, y_space?];
+        Ok([x_space?, y_space?])
+    }
 
+    /// The linear CCA of this many `features` in the kernel's space.
+    pub(crate) fn linear(&self, features: usize) -> Cca {
+        let ridge = self.ridge * features as f64;
+        Cca { components: Some(self.components), ridge, standardise: false }
+    }
+
+    fn solve<T: Real>(
+        &self,
+        views: [DMatrixView<'_, T>; 2],
+    ) -> Result<CcaModel<T, KernelMap<T>>, Error> {
+        let (spaces, samples) = (self.spaces(views)?, views[0].ncols());
         let of_batch = |batch: Range<usize>| {
             let [x, y] =
                 [0, 1].map(|at| spaces[at].features(views[at].columns_range(batch.clone())));
@@ -131,9 +152,11 @@ impl KernelCca {
 
     /// Ridge CCA of the Nyström features.
     fn correlate(&self, summary: &Summary) -> Result<CcaModel<f64>, Error> {
-        let ridge = self.ridge * summary.means[0].len() as f64;
-        let whiten = |view| Ridged::new(summary, view, ridge)?.triangular_whitening();
+        let linear = self.linear(summary.means[0].len());
+        let whiten = |view| {
+            Ridged::new(summary, view, linear.ridge, linear.standardise)?.triangular_whitening()
+        };
         let (x, y) = threads::join(|| whiten(0), || whiten(1));
-        by_moments::solve(&Cca { components: Some(self.components), ridge }, summary, vec![x?, y?])
+        by_moments::solve(&linear, summary, vec![x?, y?])
     }
 }

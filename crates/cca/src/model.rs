@@ -1,11 +1,7 @@
-use lowrank_core::{Input, Observer, Place, Real, Report, Stopping, check};
-use lowrank_linalg::{
-    Projection, column_mean, product, row_norms, scale_rows, transposed, unit_columns,
-};
-use nalgebra::{DMatrix, DMatrixView};
+use lowrank_core::{Observer, Place, Real, Report, Stopping, check};
+use lowrank_linalg::Projection;
 
 use crate::significance::Evidence;
-use crate::views::{centred, inverses};
 use crate::{Error, Wilks};
 
 /// Fitted components, in order of their objective, largest first. `Map` takes a view's samples to
@@ -51,6 +47,27 @@ impl<T: Real, Map> CcaModel<T, Map> {
         &self.objectives
     }
 
+    /// For each component, the test that it and all later ones are uncorrelated. It assumes
+    /// independent samples, and that one view is Gaussian.
+    pub fn significance(&self) -> Result<Vec<Wilks>, Error> {
+        let evidence = self.evidence.as_ref().ok_or(Error::NoSignificance)?;
+        Ok(evidence.tests().take(self.correlations.len()).collect())
+    }
+
+    /// The same components, with each view's map wrapped.
+    pub(crate) fn wrapped<New>(self, wrap: fn(Map) -> New) -> CcaModel<T, New> {
+        let Self { first, others, correlations, objectives, evidence } = self;
+        let (first, others) = (first.map(wrap), others.into_iter().map(wrap).collect());
+        CcaModel { first, others, correlations, objectives, evidence }
+    }
+
+    /// The map of the view at this index.
+    pub(crate) fn view(&self, view: usize) -> Result<&Map, Error> {
+        let found = self.views().nth(view);
+        check::parameter("the view", view as f64, "one of those fitted", found.is_some())?;
+        Ok(found.unwrap_or(self.x()))
+    }
+
     /// The report of a direct solver, which has one round.
     pub(crate) fn report(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
         let objective = -self.objectives.iter().map(|value| value.as_f64()).sum::<f64>();
@@ -88,34 +105,5 @@ impl<T: Real> CcaModel<T> {
         }
         let first = [maps.remove(0), maps.remove(0)];
         Ok(Self { first, others: maps, correlations, objectives, evidence: None })
-    }
-
-    /// For each component, the test that it and all later ones are uncorrelated. It assumes
-    /// independent samples, and that one view is Gaussian.
-    pub fn significance(&self) -> Result<Vec<Wilks>, Error> {
-        let evidence = self.evidence.as_ref().ok_or(Error::NoSignificance)?;
-        Ok(evidence.tests().take(self.correlations.len()).collect())
-    }
-
-    /// The correlation of each feature (row) of a `view` with each of its scores (column), over
-    /// these `samples`. A feature that does not vary has 0.
-    pub fn loadings<'a>(
-        &self,
-        view: usize,
-        samples: impl Into<Input<'a, T>>,
-    ) -> Result<DMatrix<T>, Error> {
-        self.loadings_of(view, samples.into().view())
-    }
-
-    fn loadings_of(&self, view: usize, samples: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
-        let count = self.views().count();
-        check::parameter("the view", view as f64, "one of those fitted", view < count)?;
-        check::data("the samples", samples)?;
-        let basis = &self.views().nth(view).unwrap_or(self.x()).basis;
-        check::size("the number of features", basis.nrows(), samples.nrows())?;
-        let features: DMatrix<T> = centred(samples, &column_mean(samples)?)?;
-        let scores = unit_columns(product(transposed(&features), basis)?);
-        let scales = inverses(&row_norms(&features), view)?;
-        product(&scale_rows(features, &scales), &scores)
     }
 }

@@ -2,8 +2,8 @@
 
 use lowrank_core::{Error, Real, Work, check, memory, threads};
 use lowrank_linalg::{
-    Projection, cholesky, frobenius_norm, invert_lower, lower_triangle, product, transposed,
-    vectorised,
+    Projection, cholesky, invert_lower, l2_norm, lower_triangle, product, row_norms, scale_rows,
+    transposed, vectorised,
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -65,8 +65,8 @@ impl Kernel {
 pub(crate) struct Landmarks<T: Real> {
     kernel: Kernel,
     mean: DVector<T>,
-    /// One over the centred samples' root mean squared norm.
-    scale: f64,
+    /// For each feature. They bring the centred samples to a mean squared norm of 1.
+    scales: Vec<f64>,
     /// Centred and scaled.
     points: DMatrix<f64>,
 }
@@ -78,9 +78,29 @@ impl<T: Real> Landmarks<T> {
         kernel_matrix(
             self.kernel,
             &self.points,
-            &(subtracted::<T, f64>(samples, &self.mean) * self.scale),
+            &scale_rows(subtracted(samples, &self.mean), &self.scales),
         )
     }
+}
+
+fn scales<T: Real>(
+    standardise: bool,
+    view: usize,
+    samples: DMatrixView<'_, T>,
+    mean: &DVector<T>,
+) -> Result<Vec<f64>, Error> {
+    let mut norms = vec![0.0; mean.len()];
+    for batch in batches(samples.ncols()) {
+        let own = row_norms(subtracted::<T, f64>(samples.columns_range(batch), mean));
+        norms.iter_mut().zip(own).for_each(|(norm, own)| *norm = own.hypot(*norm));
+    }
+    let (whole, varying) = (l2_norm(&norms), norms.iter().filter(|&&norm| norm != 0.0).count());
+    if varying == 0 {
+        return Err(Error::NoVariance(view));
+    }
+    let unit = |own: &f64| if standardise { own * (varying as f64).sqrt() } else { whole };
+    let root = (samples.ncols() as f64).sqrt();
+    inverses(&Vec::from_iter(norms.iter().map(|own| unit(own) / root)), view)
 }
 
 fn kernel_matrix(
@@ -112,6 +132,7 @@ pub(crate) struct Space<T: Real> {
 impl<T: Real> Space<T> {
     pub fn new(
         kernel: Kernel,
+        standardise: bool,
         view: usize,
         samples: DMatrixView<'_, T>,
         mean: &DVector<T>,
@@ -119,22 +140,14 @@ impl<T: Real> Space<T> {
     ) -> Result<Self, Error> {
         let held = chosen.len() + batches(samples.ncols()).next().map_or(0, |batch| batch.len());
         memory::check::<f64>((8 * chosen.len() + samples.nrows()).saturating_mul(held))?;
-        let norm_of =
-            |batch| frobenius_norm(subtracted::<T, f64>(samples.columns_range(batch), mean));
-        let norm = batches(samples.ncols()).map(norm_of).fold(0.0, f64::hypot);
-        if norm == 0.0 {
-            return Err(Error::NoVariance(view));
-        }
-        let scale = inverses(&[norm / (samples.ncols() as f64).sqrt()], view)?[0];
-        let points =
-            subtracted::<f64, f64>(selected(samples, chosen).as_view(), &mean.map(T::as_f64))
-                * scale;
+        let scales = scales(standardise, view, samples, mean)?;
+        let points = scale_rows(subtracted(selected(samples, chosen).as_view(), mean), &scales);
         let mut among = kernel_matrix(kernel, &points, &points)?;
         // A kernel matrix is singular to rounding, which this much outweighs.
         let jitter = among.trace() * f64::EPSILON * 16.0;
         (0..chosen.len()).for_each(|at| among[(at, at)] += jitter);
         let lower = cholesky(&among)?;
-        let landmarks = Landmarks { kernel, mean: mean.clone(), scale, points };
+        let landmarks = Landmarks { kernel, mean: mean.clone(), scales, points };
         Ok(Self { landmarks, inverse: invert_lower(&lower)?, lower })
     }
 

@@ -1,14 +1,12 @@
 use lowrank_core::{Error, Input, Observer, Real, Run, check, memory, threads};
 use lowrank_linalg::{ShortGram, column_mean, product, scale_columns, scale_rows, transposed};
-use nalgebra::{DMatrix, DMatrixView, DVector};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+use nalgebra::{DMatrix, DMatrixView};
 
 use crate::by_moments::Axes;
 use crate::components::{cosines, of_two};
+use crate::resampling::{Fold, check_folds, deal};
 use crate::summary::Summary;
-use crate::views::{centred, checked_means, selected};
+use crate::views::{centred, checked_means, selected, subtracted, unit_scales};
 use crate::{Cca, CcaModel};
 
 /// Chooses [`Cca`]'s ridge by cross-validation: the one whose components correlate most on
@@ -24,6 +22,9 @@ pub struct RidgeSearch {
     pub components: usize,
     /// The ridges to try, each above 0.
     pub ridges: Vec<f64>,
+    /// As in [`Cca`]. Each fit is standardised by its own samples.
+    #[doc(alias("scale", "standardize"))]
+    pub standardise: bool,
     /// How many parts the samples are dealt into. Each needs three samples.
     #[doc(alias = "cv")]
     pub folds: usize,
@@ -38,18 +39,20 @@ pub struct RidgeSearch {
 pub struct RidgeChoice<T: Real> {
     /// The best ridge.
     pub ridge: f64,
-    /// For each ridge tried, the mean correlation on the samples held out.
+    /// For each ridge tried, the mean correlation on the samples held out. The best of these was
+    /// picked for being high, so report what [`CrossValidation`](crate::CrossValidation) finds.
     pub scores: Vec<f64>,
     /// The fit of all samples with the best ridge.
     pub model: CcaModel<T>,
 }
 
 impl RidgeSearch {
-    /// Five folds, and each power of ten from 0.0001 to 1,000.
+    /// Standardised features, five folds, and each power of ten from 0.0001 to 1,000.
     pub fn new(components: usize) -> Self {
         Self {
             components,
             ridges: vec![1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3],
+            standardise: true,
             folds: 5,
             seed: 0,
         }
@@ -76,37 +79,53 @@ impl RidgeSearch {
     }
 
     fn search<T: Real>(&self, [x, y]: [DMatrixView<'_, T>; 2]) -> Result<RidgeChoice<T>, Error> {
-        let means = checked_means(&[x, y])?;
+        checked_means(&[x, y])?;
         self.check(x.ncols())?;
-        let views = [Prepared::new(x, &means[0])?, Prepared::new(y, &means[1])?];
-        let scores = self.cross_validate(&views, T::EPSILON.as_f64())?;
+        let prepare = |training: &[usize]| {
+            let own = |at, view| Prepared::new(at, view, self.standardise, training);
+            Ok([own(0, x)?, own(1, y)?])
+        };
+        let is_tall = x.nrows().max(y.nrows()) <= x.ncols();
+        let scores = self.cross_validate(x.ncols(), is_tall, &prepare, T::EPSILON.as_f64())?;
         let best = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
         let ridge = self.ridges[best];
-        Ok(RidgeChoice {
-            ridge,
-            scores,
-            model: Cca { components: Some(self.components), ridge }.fit(x, y)?,
-        })
+        Ok(RidgeChoice { ridge, scores, model: self.with_ridge(ridge).fit(x, y)? })
+    }
+
+    pub(crate) fn with_ridge(&self, ridge: f64) -> Cca {
+        Cca { components: Some(self.components), ridge, standardise: self.standardise }
     }
 
     /// Each ridge's mean score over the folds.
-    fn cross_validate(&self, views: &[Prepared<'_>; 2], epsilon: f64) -> Result<Vec<f64>, Error> {
-        let mut order = Vec::from_iter(0..views[0].samples);
-        order.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
-        let held_out = |fold: usize| {
-            let samples = Vec::from_iter(order.iter().copied().skip(fold).step_by(self.folds));
-            views.each_ref().map(|view| (view.select)(&samples))
+    fn cross_validate(
+        &self,
+        samples: usize,
+        is_tall: bool,
+        prepare: &Prepare<'_>,
+        epsilon: f64,
+    ) -> Result<Vec<f64>, Error> {
+        let folds = deal(samples, self.folds, self.seed, 0);
+        let select =
+            |views: &[Prepared<'_>; 2], at: &[usize]| views.each_ref().map(|it| (it.select)(at));
+        let summary =
+            |views: [DMatrix<f64>; 2]| Summary::of(&views.each_ref().map(DMatrixView::from));
+        // Tall views have the same coordinates in every fold, so their parts' moments can be merged.
+        let part = |fold: &Fold| summary(select(&prepare(&fold.training)?, &fold.held_out));
+        let parts = folds.iter().filter(|_| is_tall).map(part).collect::<Result<Vec<_>, _>>()?;
+        let of_fold = |(at, fold): (usize, &Fold)| {
+            let views = prepare(&fold.training)?;
+            let training = if is_tall {
+                let mut merged = parts[(at + 1) % self.folds].clone();
+                (2..self.folds)
+                    .try_for_each(|next| merged.merge(&parts[(at + next) % self.folds]))?;
+                merged
+            } else {
+                summary(select(&views, &fold.training))?
+            };
+            self.scores(&training, &select(&views, &fold.held_out), &views, epsilon)
         };
-        let part = |fold| Summary::of(&held_out(fold).each_ref().map(DMatrixView::from));
-        let parts = (0..self.folds).map(part).collect::<Result<Vec<_>, _>>()?;
-        let of_fold = |fold: usize| {
-            let mut training = parts[(fold + 1) % self.folds].clone();
-            (2..self.folds)
-                .try_for_each(|next| training.merge(&parts[(fold + next) % self.folds]))?;
-            self.scores(&training, &held_out(fold), views, epsilon)
-        };
-        let by_fold =
-            threads::map(0..self.folds, of_fold).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let by_fold = threads::map(folds.iter().enumerate(), of_fold);
+        let by_fold = by_fold.into_iter().collect::<Result<Vec<_>, _>>()?;
         let mean = |at: usize| by_fold.iter().map(|own| own[at]).sum::<f64>() / self.folds as f64;
         Ok((0..self.ridges.len()).map(mean).collect())
     }
@@ -115,12 +134,7 @@ impl RidgeSearch {
         check::count("the number of components", self.components)?;
         check::count("the number of ridges", self.ridges.len())?;
         self.ridges.iter().try_for_each(|&ridge| check::positive("a ridge", ridge))?;
-        check::parameter("the number of folds", self.folds as f64, "at least 2", self.folds >= 2)?;
-        if samples < 2 {
-            return Err(Error::NoVariance(0));
-        }
-        let (range, is_possible) = ("at most a third of the samples", self.folds <= samples / 3);
-        Ok(check::parameter("the number of folds", self.folds as f64, range, is_possible)?)
+        check_folds(self.folds, samples)
     }
 
     /// One fold's score for each ridge.
@@ -131,7 +145,8 @@ impl RidgeSearch {
         views: &[Prepared<'_>; 2],
         epsilon: f64,
     ) -> Result<Vec<f64>, Error> {
-        let axes = [Axes::new(training, 0, true, epsilon)?, Axes::new(training, 1, true, epsilon)?];
+        let axes = |view: usize| Axes::new(training, view, views[view].standardise, epsilon);
+        let axes = [axes(0)?, axes(1)?];
         let available = axes[0].directions.ncols().min(axes[1].directions.ncols());
         if self.components > available {
             return Err(Error::TooManyComponents { asked: self.components, available });
@@ -141,10 +156,7 @@ impl RidgeSearch {
         let centred = |view: &DMatrix<f64>| centred::<_, f64>(view.as_view(), &column_mean(view)?);
         let held_out = [centred(&held_out[0])?, centred(&held_out[1])?];
         let score = |ridge: &f64| {
-            // The ridge's unit is the mean variance of the features that the caller gave.
-            let narrowing =
-                |view: usize| held_out[view].nrows() as f64 / views[view].features as f64;
-            let [x, y] = [0, 1].map(|view| axes[view].scales(ridge * narrowing(view)));
+            let [x, y] = [0, 1].map(|view| axes[view].scales(ridge * views[view].ridge_unit));
             let whitened = scale_columns(scale_rows(cross.clone(), &x), y.iter().copied());
             let (directions, _) = of_two(&whitened, self.components)?;
             let scores = |view: usize, scales: &[f64]| {
@@ -161,24 +173,42 @@ impl RidgeSearch {
 /// A view whose folds can be copied out in `f64`. If it has more features than samples, they come
 /// in coordinates that keep all distances between the samples.
 struct Prepared<'a> {
-    features: usize,
-    samples: usize,
     select: Box<Select<'a>>,
+    /// Whether the coordinates are still to be standardised.
+    standardise: bool,
+    /// What a ridge of 1 on the caller's features is on these coordinates.
+    ridge_unit: f64,
 }
 
 type Select<'a> = dyn Fn(&[usize]) -> DMatrix<f64> + Sync + 'a;
+/// Both views, given the training samples.
+type Prepare<'a> = dyn Fn(&[usize]) -> Result<[Prepared<'a>; 2], Error> + Sync + 'a;
 
 impl<'a> Prepared<'a> {
-    fn new<T: Real>(view: DMatrixView<'a, T>, mean: &DVector<T>) -> Result<Self, Error> {
+    fn new<T: Real>(
+        index: usize,
+        view: DMatrixView<'a, T>,
+        standardise: bool,
+        training: &[usize],
+    ) -> Result<Self, Error> {
         let (features, samples) = view.shape();
         memory::check::<f64>(view.len())?;
         if features <= samples {
-            return Ok(Self { features, samples, select: Box::new(move |at| selected(view, at)) });
+            let select = Box::new(move |at: &[usize]| selected(view, at));
+            return Ok(Self { select, standardise, ridge_unit: 1.0 });
         }
-        let centred: DMatrix<f64> = centred(view, mean)?;
-        let spectrum = ShortGram::new(centred.as_view())?.estimate()?;
+        let training: DMatrix<T> = selected(view, training);
+        let mean = column_mean(&training)?;
+        let scales = unit_scales::<f64>(&centred(training.as_view(), &mean)?, standardise, index)?;
+        let scaled = scale_rows(subtracted(view, &mean), &scales);
+        let spectrum = ShortGram::new(scaled.as_view())?.estimate()?;
         let vectors = spectrum.leading_vectors(samples);
         let narrow = scale_columns(vectors, spectrum.values().iter().copied()).transpose();
-        Ok(Self { features, samples, select: Box::new(move |at| selected(narrow.as_view(), at)) })
+        let counted = scales.iter().filter(|&&scale| scale != 0.0).count();
+        Ok(Self {
+            select: Box::new(move |at| selected(narrow.as_view(), at)),
+            standardise: false,
+            ridge_unit: samples as f64 / counted.max(1) as f64,
+        })
     }
 }

@@ -12,15 +12,26 @@ use crate::{CcaModel, Moments};
 ///
 /// It whitens each view and takes the SVD of their cross-covariance. Constant and dependent
 /// features are welcome. With more features than samples it works in the samples' space.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cca {
     /// k: how many components to find: by default as many as the smallest rank.
     #[doc(alias("n_components", "latent_dimensions"))]
     pub components: Option<usize>,
-    /// r: each view's ridge, as a multiple of the mean variance of its features.
+    /// r: each view's ridge, which is added to the diagonal of its correlation matrix.
     #[doc(alias("lambda", "regularization"))]
     pub ridge: f64,
+    /// True by default. If false, the ridge is added to the covariance matrix, as a multiple of the
+    /// view's mean variance. That suits features that share a unit, such as pixels. Either way, the
+    /// weights apply to the features as they are given.
+    #[doc(alias("scale", "standardize"))]
+    pub standardise: bool,
+}
+
+impl Default for Cca {
+    fn default() -> Self {
+        Self { components: None, ridge: 0.0, standardise: true }
+    }
 }
 
 impl Cca {
@@ -74,7 +85,8 @@ impl Cca {
         {
             return model.cast();
         }
-        let whiten = |at: usize| FromSamples::new(at, views[at], &means[at], ridge);
+        let whiten =
+            |at: usize| FromSamples::new(at, views[at], &means[at], ridge, self.standardise);
         let whitened = for_each_view(views.len(), [samples, features], &whiten)?;
         Problem { settings: self, samples, means }.solve(&whitened)
     }
@@ -85,7 +97,9 @@ impl Cca {
         summary: &Summary,
         epsilon: f64,
     ) -> Result<Option<CcaModel<f64>>, Error> {
-        let with = |view, ridge| Ridged::new(summary, view, ridge)?.reliable_whitening(epsilon);
+        let with = |view, ridge| {
+            Ridged::new(summary, view, ridge, self.standardise)?.reliable_whitening(epsilon)
+        };
         // A ridge hides dependent features, whose number decides how many components there are.
         let whiten = |view| match with(view, 0.0)? {
             Some(_) if self.ridge > 0.0 => with(view, self.ridge),
@@ -99,8 +113,10 @@ impl Cca {
     fn solve_any_rank(&self, summary: &Summary, epsilon: f64) -> Result<CcaModel<f64>, Error> {
         summary.check()?;
         check::non_negative("the ridge", self.ridge)?;
+        // Without a ridge the units do not matter, so they must not decide the rank.
+        let standardise = self.standardise || self.ridge == 0.0;
         let whiten =
-            |view| Ok(Axes::new(summary, view, self.ridge > 0.0, epsilon)?.whitening(self.ridge));
+            |view| Ok(Axes::new(summary, view, standardise, epsilon)?.whitening(self.ridge));
         by_moments::solve(
             self,
             summary,

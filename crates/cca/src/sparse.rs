@@ -2,15 +2,15 @@ use lowrank_core::{
     Input, Iteration, Observer, Real, Run, Stop, Stopping, check, threads, unobserved,
 };
 use lowrank_linalg::{
-    Projection, add_scaled, column_of, dot, dot_columns, l1_norm, l2_norm, product, row_norms,
-    scale_columns, scale_rows, soft_threshold, vectorised,
+    Projection, add_scaled, column_of, dot, dot_columns, l1_norm, l2_norm, product, scale_columns,
+    scale_rows, soft_threshold, vectorised,
 };
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::components::cosines;
-use crate::views::{centred, checked_means, inverses};
+use crate::views::{centred, checked_means, unit_scales};
 use crate::{CcaModel, Error};
 
 /// Rounds without the l1 bounds, which lead a pair to the strongest dense one first.
@@ -31,15 +31,19 @@ pub struct SparseCca {
     pub components: usize,
     /// c₁ and c₂: each view's bound on the l1 norm, at least 1. A bound `c` leaves `c^2` features or more.
     pub bounds: [f64; 2],
+    /// If false, the features keep their units, so those of large variance are favoured.
+    #[doc(alias("scale", "standardize"))]
+    pub standardise: bool,
     /// When to stop, for each pair. The tolerance applies to the optimality conditions: how far
     /// each side's weights are from the best ones for the other side's.
     pub stopping: Stopping,
 }
 
 impl SparseCca {
-    /// With a tolerance of 1e-7.
+    /// On standardised features, with a tolerance of 1e-7.
     pub fn new(components: usize, bounds: [f64; 2]) -> Self {
-        Self { components, bounds, stopping: Stopping { tolerance: 1e-7, max_rounds: 10_000 } }
+        let stopping = Stopping { tolerance: 1e-7, max_rounds: 10_000 };
+        Self { components, bounds, standardise: true, stopping }
     }
 
     /// Fits two views whose columns are the same samples. Running out of rounds is an error.
@@ -71,7 +75,7 @@ impl SparseCca {
         self.check(x.nrows().min(y.nrows()).min(x.ncols() - 1))?;
         let side = |at: usize| {
             let (mean, bound) = (means[at].map(T::as_f64), self.bounds[at]);
-            Side::new(at, mean, centred(views[at], &means[at])?, bound)
+            Side::new(at, mean, centred(views[at], &means[at])?, bound, self.standardise)
         };
         let (first, second) = threads::join(|| side(0), || side(1));
         self.find_pairs([first?, second?], observer)?.try_map(CcaModel::cast)
@@ -108,7 +112,7 @@ impl SparseCca {
 }
 
 struct Side {
-    /// A feature in each column, centred and of unit norm unless it is constant.
+    /// A feature in each column, centred and scaled.
     features: DMatrix<f64>,
     mean: DVector<f64>,
     scales: Vec<f64>,
@@ -123,8 +127,9 @@ impl Side {
         mean: DVector<f64>,
         centred: DMatrix<f64>,
         bound: f64,
+        standardise: bool,
     ) -> Result<Self, Error> {
-        let scales = inverses(&row_norms(&centred), view)?;
+        let scales = unit_scales(&centred, standardise, view)?;
         if scales.iter().all(|&scale| scale == 0.0) {
             return Err(Error::NoVariance(view));
         }

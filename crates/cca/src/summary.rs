@@ -139,8 +139,9 @@ impl Summary {
         self.correlations.view_range(self.rows(first), self.rows(second))
     }
 
-    /// Each feature's standard deviation, over the root of the view's mean variance.
-    pub fn relative_deviations(&self, view: usize) -> Result<Vec<f64>, Error> {
+    /// Each feature's standard deviation, over the root of the view's mean variance. Once they
+    /// are standardised, that is 1 for all that vary.
+    pub fn relative_deviations(&self, view: usize, standardise: bool) -> Result<Vec<f64>, Error> {
         let norms = &self.norms[self.rows(view)];
         let unit = lowrank_linalg::l2_norm(norms) / (norms.len() as f64).sqrt();
         if !unit.is_finite() {
@@ -148,7 +149,7 @@ impl Summary {
         } else if unit == 0.0 {
             return Err(Error::NoVariance(view));
         }
-        Ok(norms.iter().map(|norm| norm / unit).collect())
+        Ok(norms.iter().map(|&norm| share(norm, if standardise { norm } else { unit })).collect())
     }
 
     /// Turns weights on a view's standardised features into weights on its own.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use lowrank_core::{Place, Real, check, memory, view_name};
-use lowrank_linalg::{column_mean, column_of, zeros};
+use lowrank_linalg::{column_mean, column_of, frobenius_norm, row_norms, zeros};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::Error;
@@ -39,6 +39,11 @@ pub(crate) fn checked_means<T: Real>(
 
 pub(crate) fn batches(samples: usize) -> impl Iterator<Item = Range<usize>> {
     (0..samples).step_by(BATCH).map(move |first| first..samples.min(first + BATCH))
+}
+
+/// Each pair of `count` views, the earlier one first.
+pub(crate) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (1..count).flat_map(|second| (0..second).map(move |first| (first, second)))
 }
 
 /// Each sample less `mean`, in the precision `U`.
@@ -85,9 +90,29 @@ pub(crate) fn inverses<T: Real>(norms: &[T], view: usize) -> Result<Vec<T>, Erro
     is_in_range.then_some(inverses).ok_or(Error::OutOfRange(Place::View(view)))
 }
 
-/// A copy of some `samples`, in `f64`.
-pub(crate) fn selected<T: Real>(view: DMatrixView<'_, T>, samples: &[usize]) -> DMatrix<f64> {
+/// What brings each of a view's `centred` features to unit norm. Unless they are to be
+/// standardised, all get one factor, which brings their mean squared norm to 1.
+pub(crate) fn unit_scales<T: Real>(
+    centred: &DMatrix<T>,
+    standardise: bool,
+    view: usize,
+) -> Result<Vec<T>, Error> {
+    let features = centred.nrows();
+    let norms = match standardise {
+        true => row_norms(centred),
+        false => vec![frobenius_norm(centred) / T::of(features as f64).sqrt(); features],
+    };
+    inverses(&norms, view)
+}
+
+/// A copy of some `samples`, in the precision `U`.
+pub(crate) fn selected<T: Real, U: Real>(
+    view: DMatrixView<'_, T>,
+    samples: &[usize],
+) -> DMatrix<U> {
     let mut entries = Vec::with_capacity(view.nrows() * samples.len());
-    samples.iter().for_each(|&at| entries.extend(column_of(view, at).iter().map(|x| x.as_f64())));
+    samples
+        .iter()
+        .for_each(|&at| entries.extend(column_of(view, at).iter().map(|x| U::of(x.as_f64()))));
     DMatrix::from_vec(view.nrows(), samples.len(), entries)
 }

@@ -1,5 +1,5 @@
-use anyhow::Result;
-use cca::{Cca, KernelCca, Moments, RidgeSearch, SparseCca};
+use anyhow::{Result, ensure};
+use cca::{Cca, KernelCca, Moments, PermutationTest, RidgeSearch, SparseCca, Study};
 use lowrank_linalg::product;
 use nalgebra::DMatrix;
 
@@ -16,9 +16,12 @@ pub const ROWS: &[Row] = &[
     Row("cca-search", "2,000 x (150, 150), 8 ridges by 5 folds", search),
     Row("cca-kernel", "700 x (30, 30), Gaussian and exact", kernel),
     Row("cca-sparse", "300 x (4000, 3000), one pair", sparse),
+    Row("cca-permutations", "200 x (2000, 300), 1,000 permutations; the peer's time is 100 times that of 10 fits", permutations),
 ];
 
 const COMPONENTS: usize = 20;
+const PERMUTATIONS: usize = 1000;
+const PEER_FITS: usize = 10;
 
 /// Views that share some hidden factors. They are saved for the peer.
 fn views(track: &Track<'_>, samples: usize, lengths: &[usize]) -> Result<Vec<DMatrix<f64>>> {
@@ -47,8 +50,10 @@ fn race(
 }
 
 fn linear(track: &Track<'_>, samples: usize, lengths: &[usize], ridge: f64) -> Result<Finish> {
-    let (views, settings) =
-        (views(track, samples, lengths)?, Cca { components: Some(COMPONENTS), ridge });
+    let (views, settings) = (
+        views(track, samples, lengths)?,
+        Cca { components: Some(COMPONENTS), ridge, ..Cca::default() },
+    );
     race(track, ("linear", COMPONENTS, ridge), 1e-9, || {
         Ok(settings.fit_views(&views)?.correlations().into())
     })
@@ -62,7 +67,7 @@ fn batches(track: &Track<'_>) -> Result<Finish> {
     race(track, ("linear", COMPONENTS, 0.0), 1e-9, || {
         let mut moments = Moments::of(batch(0))?;
         (5000..views[0].ncols()).step_by(5000).try_for_each(|first| moments.add(batch(first)))?;
-        Ok(Cca { components: Some(COMPONENTS), ridge: 0.0 }
+        Ok(Cca { components: Some(COMPONENTS), ..Cca::default() }
             .fit_moments(&moments)?
             .correlations()
             .into())
@@ -75,6 +80,19 @@ fn search(track: &Track<'_>) -> Result<Finish> {
     race(track, ("search", COMPONENTS, 0.0), 0.02, || {
         Ok(RidgeSearch::new(COMPONENTS).fit(&views[0], &views[1])?.model.correlations().into())
     })
+}
+
+/// The two sides shuffle differently, so their fits of the given order are compared.
+fn permutations(track: &Track<'_>) -> Result<Finish> {
+    let views = views(track, 200, &[2000, 300])?;
+    let settings = Cca { components: Some(COMPONENTS), ridge: 1.0, ..Cca::default() };
+    let finish = race(track, ("permutations", COMPONENTS, PEER_FITS as f64), 1e-9, || {
+        let test = PermutationTest { permutations: PERMUTATIONS, seed: 0 };
+        let p_values = test.p_values(settings, &Study::new(&views)?)?;
+        ensure!(p_values[0] < 0.01, "the planted relation has a p-value of {}", p_values[0]);
+        Ok(settings.fit_views(&views)?.correlations().into())
+    })?;
+    Ok(Finish { theirs: finish.theirs.scaled((PERMUTATIONS / PEER_FITS) as f64), ..finish })
 }
 
 fn kernel(track: &Track<'_>) -> Result<Finish> {

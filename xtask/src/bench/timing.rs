@@ -60,6 +60,12 @@ impl Runs {
         Ok(self)
     }
 
+    /// For runs that did only a part of the work.
+    pub fn scaled(mut self, factor: f64) -> Self {
+        self.0.iter_mut().for_each(|run| run.seconds *= factor);
+        self
+    }
+
     pub fn median(&self) -> f64 {
         self.0[self.0.len() / 2].seconds
     }

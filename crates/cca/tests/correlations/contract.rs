@@ -14,7 +14,7 @@ fn scoring<T: Real>(model: CcaModel<T>) -> Result<Map<T>, Error> {
 #[test]
 fn every_form_passes_the_check_kit() {
     for ridge in [0.0, 0.5] {
-        let settings = Cca { components: Some(2), ridge };
+        let settings = Cca { components: Some(2), ridge, ..Cca::default() };
         check_estimator!(Power(0), |x, labels| scoring(settings.fit(x, partner(labels))?));
         check_estimator!(Power(0), |x, labels| {
             scoring(settings.fit_moments(&Moments::of([Input::from(x), partner(labels).into()])?)?)
@@ -66,4 +66,9 @@ fn settings_and_fitted_values_survive_saving() {
     check(KernelCca::new(1).fit(&x, &y).unwrap());
     check(RidgeSearch::new(1).fit(&x, &y).unwrap());
     check(Moments::of([&x, &y]).unwrap());
+    let study = cca::Study::new([&x, &y]).unwrap().with_covariates(gaussian(2, 40, 2)).unwrap();
+    check((cca::CrossValidation::for_samples(40), cca::PermutationTest::default()));
+    for form in [Cca::default().into(), cca::Form::from(KernelCca::new(1))] {
+        check((form.fit(&study).unwrap(), form));
+    }
 }

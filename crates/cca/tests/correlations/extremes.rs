@@ -32,7 +32,7 @@ fn answers<T: Real>(x: &Matrix, y: &Matrix) -> Vec<f64> {
     let mut moments = Moments::of([x.columns(0, half), y.columns(0, half)]).unwrap();
     moments.add([x.columns_range(half..), y.columns_range(half..)]).unwrap();
     let (ridged, search) =
-        (Cca { components: None, ridge: 0.1 }, RidgeSearch::new(1).fit(&x, &y).unwrap());
+        (Cca { ridge: 0.1, ..Cca::default() }, RidgeSearch::new(1).fit(&x, &y).unwrap());
     let plain = Cca::default().fit(&x, &y).unwrap();
     let firsts = [
         plain.loadings(0, &x).unwrap()[0],
@@ -69,5 +69,5 @@ fn every_form_ignores_the_views_units_and_offsets() {
 #[test]
 fn an_offset_adds_no_component_to_wide_views() {
     let [x, y] = [0, 1].map(|seed| gaussian::<f32>(50, 12, seed).add_scalar(1e4));
-    assert_eq!(Cca { components: None, ridge: 0.1 }.fit(&x, &y).unwrap().correlations().len(), 11);
+    assert_eq!(Cca { ridge: 0.1, ..Cca::default() }.fit(&x, &y).unwrap().correlations().len(), 11);
 }

@@ -3,6 +3,9 @@
 #![cfg(test)]
 
 mod contract;
+mod covariates;
 mod extremes;
 mod modes;
 mod plain;
+mod resampling;
+mod units;

@@ -5,11 +5,11 @@ use proptest::prelude::*;
 use testkit::plain::Matrix;
 use testkit::{assert_close, fixture, gaussian, matrix, seeded};
 
-fn row(values: &[f64]) -> Matrix {
+pub fn row(values: &[f64]) -> Matrix {
     Matrix::from_row_slice(1, values.len(), values)
 }
 
-fn pearson(a: &Matrix, b: &Matrix) -> f64 {
+pub fn pearson(a: &Matrix, b: &Matrix) -> f64 {
     let [a, b] = [a, b].map(|one| one.rows(0, 1).add_scalar(-one.row(0).mean()));
     a.dot(&b) / a.norm() / b.norm()
 }
@@ -19,11 +19,14 @@ fn each_mode_agrees_with_its_peer() {
     let peers = &fixture("peers")["cca"];
     let [x, y, z] = ["x", "y", "z"].map(|name| matrix(&peers[name]));
     let agrees = |name: &str, found: &[f64]| assert_close(&row(found), &matrix(&peers[name]), 1e-7);
-    let two = Cca { components: Some(2), ridge: 0.0 };
+    let two = Cca { components: Some(2), ..Cca::default() };
     agrees("three views", two.fit_views([&x, &y, &z]).unwrap().correlations());
     agrees(
         "kernel",
-        KernelCca { ridge: 0.01, ..KernelCca::new(2) }.fit(&x, &y).unwrap().correlations(),
+        KernelCca { ridge: 0.01, standardise: false, ..KernelCca::new(2) }
+            .fit(&x, &y)
+            .unwrap()
+            .correlations(),
     );
     agrees("sparse", SparseCca::new(1, [1.3, 1.2]).fit(&x, &y).unwrap().correlations());
     let tests = Cca::default().fit(&x, z.rows(0, 4)).unwrap().significance().unwrap();
@@ -71,7 +74,7 @@ proptest! {
     #![proptest_config(seeded!(48))]
 
     #[test]
-    fn batches_merge_into_the_whole_fit(cut in 1..79usize, views in 2..5usize, ridged: bool, seed: u64) {
+    fn batches_merge_into_the_whole_fit(cut in 1..79usize, views in 2..5usize, ridged: bool, standardise: bool, seed: u64) {
         let shared = gaussian::<f64>(2, 80, seed);
         let view = |at: u64| {
             let own = gaussian::<f64>(4, 2, seed ^ (at + 9)) * &shared + gaussian::<f64>(4, 80, seed ^ (at + 1));
@@ -83,7 +86,7 @@ proptest! {
         let all: Vec<Matrix> = (0..views as u64).map(view).collect();
         let mut moments = Moments::of(all.iter().map(|view| view.columns(0, cut))).unwrap();
         moments.add(all.iter().map(|view| view.columns_range(cut..))).unwrap();
-        let settings = Cca { components: Some(2), ridge: if ridged { 0.3 } else { 0.0 } };
+        let settings = Cca { components: Some(2), ridge: if ridged { 0.3 } else { 0.0 }, standardise };
         let (found, expected) = (settings.fit_moments(&moments).unwrap(), settings.fit_views(&all).unwrap());
         assert_close(&row(found.correlations()), &row(expected.correlations()), 1e-8);
         let scores = [&found, &expected].map(|model| model.y().transform(&all[1]).unwrap().abs());

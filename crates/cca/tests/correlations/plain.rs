@@ -23,13 +23,15 @@ fn covariance(a: &Matrix, b: &Matrix) -> Matrix {
 
 /// The constraints, the stationarity conditions, the order, the signs and the correlations.
 #[track_caller]
-fn assert_optimal(model: &CcaModel<f64>, x: &Matrix, y: &Matrix, ridge: f64) {
+fn assert_optimal(model: &CcaModel<f64>, x: &Matrix, y: &Matrix, settings: Cca) {
     let count = model.objectives().len();
     let objectives = DMatrix::from_diagonal(&model.objectives().to_vec().into());
     let (a, b) = (&model.x().basis, &model.y().basis);
     for (own, own_weights, other, other_weights) in [(x, a, y, b), (y, b, x, a)] {
         let mut metric = covariance(own, own);
-        metric += Matrix::identity(own.nrows(), own.nrows()) * ridge * metric.diagonal().mean();
+        let (variances, mean) = (metric.diagonal(), metric.diagonal().mean());
+        let units = variances.map(|own| if settings.standardise { own } else { mean });
+        metric += Matrix::from_diagonal(&units) * settings.ridge;
         let image = metric * own_weights;
         assert_close(&(own_weights.transpose() * &image), &Matrix::identity(count, count), 1e-8);
         assert_close(&(covariance(own, other) * other_weights), &(image * &objectives), 1e-8);
@@ -58,15 +60,17 @@ proptest! {
     #[test]
     fn any_shape_is_optimal_or_needs_a_ridge(
         p in 1..30usize, q in 1..30usize, samples in 3..70usize, level in 0..3usize, seed: u64,
+        standardise: bool,
     ) {
         let ((x, y), ridge) = (related(p, q, samples, seed), [0.0, 0.01, 5.0][level]);
-        let found = Cca { ridge, ..Cca::default() }.fit(&x, &y);
+        let settings = Cca { components: None, ridge, standardise };
+        let found = settings.fit(&x, &y);
         if ridge == 0.0 && p + q >= samples {
             prop_assert!(found.unwrap_err().to_string().contains("a ridge is needed"));
         } else {
             let model = found.unwrap();
             prop_assert_eq!(model.objectives().len(), p.min(q).min(samples - 1));
-            assert_optimal(&model, &x, &y, ridge);
+            assert_optimal(&model, &x, &y, settings);
         }
     }
 
@@ -87,9 +91,10 @@ proptest! {
 fn dependent_features_limit_the_components_under_a_ridge_too() {
     for (features, samples) in [(6, 50), (60, 20)] {
         let (x, y) = (low_rank::<f64>(features, samples, 3, 0), gaussian(features, samples, 1));
-        let model = Cca { ridge: 0.1, components: None }.fit(&x, &y).unwrap();
-        assert_optimal(&model, &x, &y, 0.1);
-        let refused = Cca { ridge: 0.1, components: Some(4) }.fit(&x, &y);
+        let settings = Cca { ridge: 0.1, ..Cca::default() };
+        let model = settings.fit(&x, &y).unwrap();
+        assert_optimal(&model, &x, &y, settings);
+        let refused = Cca { components: Some(4), ..settings }.fit(&x, &y);
         assert_eq!(refused, Err(Error::TooManyComponents { asked: 4, available: 3 }));
     }
 }

@@ -103,7 +103,7 @@ impl Correlate {
         let names: Vec<_> = self.views.iter().map(|path| path.to_string_lossy()).collect();
         free_memory::check(working_bytes(views)).context(names.join(" and "))?;
         let fitted = match self.ridge {
-            Ridge::Given(ridge) => Cca { components: self.components, ridge }
+            Ridge::Given(ridge) => Cca { components: self.components, ridge, ..Cca::default() }
                 .fit_views(views)
                 .map(|model| (model, ridge)),
             Ridge::Auto => {

@@ -216,7 +216,8 @@ fn correlate(
     ridge: f64,
     dims: usize,
 ) -> Result<(DMatrix<f64>, usize), Error> {
-    let model = Cca { components: None, ridge }.fit(&images.coordinates, &mirrors.coordinates)?;
+    let model = Cca { components: None, ridge, standardise: false }
+        .fit(&images.coordinates, &mirrors.coordinates)?;
     let dims = dims.min(model.correlations().len());
     let direct = product(&images.basis, model.x().basis.columns(0, dims))?;
     let of_mirrors = product(&mirrors.basis, model.y().basis.columns(0, dims))?;

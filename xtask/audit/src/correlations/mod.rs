@@ -1,6 +1,7 @@
 //! Every form of CCA.
 
 mod oracle;
+mod resampling;
 
 use cca::{Cca, CcaModel, Kernel, KernelCca, Moments, RidgeSearch, SparseCca};
 use lowrank_core::{Error, Real};
@@ -84,8 +85,14 @@ pub fn run<T: Real>(sweep: &mut Sweep) {
         let (own, exact): (Vec<_>, Vec<_>) =
             twist.views(samples, sweep.fresh_seed()).iter().map(rounded::<T>).unzip();
         let input = Input { twist, own, views: exact.iter().map(View::new).collect() };
-        input.linear(sweep);
-        input.other_forms(sweep);
+        // The longest inputs take most of the time, and their features share a unit.
+        for standardise in [true, false].into_iter().take(if samples > 20_000 { 1 } else { 2 }) {
+            let scaled = input.views.iter().map(|view| view.scaled(standardise)).collect();
+            let case = Case { input: &input, standardise, scaled };
+            case.linear(sweep);
+            case.other_forms(sweep);
+        }
+        input.partial_and_resampled(sweep);
     }
 }
 
@@ -99,14 +106,30 @@ impl<T: Real> Input<T> {
     fn name(&self) -> String {
         format!("{:?}, {} samples", self.twist, self.own[0].ncols())
     }
+}
+
+/// An input, with the way that it is scaled.
+struct Case<'a, T: Real> {
+    input: &'a Input<T>,
+    standardise: bool,
+    scaled: Vec<View>,
+}
+
+impl<T: Real> Case<'_, T> {
+    fn name(&self) -> String {
+        self.input.name() + if self.standardise { "" } else { ", in its own units" }
+    }
 
     fn linear(&self, sweep: &mut Sweep) {
         let forms = [(2, 0.1), (3, 0.1), (2, 0.0), (3, 0.0)];
         for (count, ridge) in
-            forms.into_iter().take(if let Twist::Wide(_) = self.twist { 2 } else { 4 })
+            forms.into_iter().take(if let Twist::Wide(_) = self.input.twist { 2 } else { 4 })
         {
-            let (settings, views) = (Cca { components: None, ridge }, &self.own[..count]);
-            let expected = oracle::objectives(&self.views[..count], ridge);
+            let (settings, views) = (
+                Cca { components: None, ridge, standardise: self.standardise },
+                &self.input.own[..count],
+            );
+            let expected = oracle::objectives(&self.scaled[..count], ridge);
             let case = format!("{}, {count} views, a ridge of {ridge}", self.name());
             sweep.case::<T>(
                 "Cca",
@@ -120,13 +143,16 @@ impl<T: Real> Input<T> {
     }
 
     fn other_forms(&self, sweep: &mut Sweep) {
-        let (x, y, views) = (&self.own[0], &self.own[1], &self.views[..2]);
+        let (x, y, views) = (&self.input.own[0], &self.input.own[1], &self.scaled[..2]);
+        let standardise = self.standardise;
+        let settings = KernelCca { standardise, ..KernelCca::new(1) };
         sweep.case::<T>("RidgeSearch", self.name(), || {
-            let choice = RidgeSearch::new(1).fit(x, y)?;
+            let choice = RidgeSearch { standardise, ..RidgeSearch::new(1) }.fit(x, y)?;
             let fit = self.judge(&choice.model, &oracle::objectives(views, choice.ridge)[..1]);
             // A signal far below the least ridge competes with chance, so folds differ widely.
-            let is_swamped = matches!(self.twist, Twist::NearlyDependent(share) if share < 0.01);
-            if is_swamped || matches!(self.twist, Twist::Wide(_) | Twist::HugeEntry(_)) {
+            let is_swamped =
+                matches!(self.input.twist, Twist::NearlyDependent(share) if share < 0.01);
+            if is_swamped || matches!(self.input.twist, Twist::Wide(_) | Twist::HugeEntry(_)) {
                 return Ok(fit);
             }
             // With many samples for each feature, those held out correlate like those fitted.
@@ -138,22 +164,29 @@ impl<T: Real> Input<T> {
                 4.0 / (x.ncols() as f64).sqrt(),
             )))
         });
-        sweep.case::<T>("SparseCca", self.name(), || {
-            let model = SparseCca::new(1, [1.4; 2]).fit(x, y)?;
-            let weights = [model.x(), model.y()].map(|map| map.basis.map(T::as_f64));
-            let violation = oracle::sparse_violation(views, &weights, 1.4);
-            Ok(Verdict::at_most("the violation", violation, 1e-5).and(self.judge_scores(&model)))
-        });
+        if standardise {
+            sweep.case::<T>("SparseCca", self.name(), || {
+                let model = SparseCca::new(1, [1.4; 2]).fit(x, y)?;
+                let weights = [model.x(), model.y()].map(|map| map.basis.map(T::as_f64));
+                let violation = oracle::sparse_violation(&self.input.views[..2], &weights, 1.4);
+                Ok(Verdict::at_most("the violation", violation, 1e-5)
+                    .and(self.judge_scores(&model)))
+            });
+        }
         sweep.case::<T>("KernelCca", format!("{}, linear", self.name()), || {
             // Landmarks that span the features make this kernel's fit the linear one.
+            // Only the sample that holds a huge entry spans that feature.
             let kernel = Kernel::Polynomial { degree: 1 };
-            let model = KernelCca { kernel, landmarks: 20, ..KernelCca::new(1) }.fit(x, y)?;
+            let landmarks = if let Twist::HugeEntry(_) = self.input.twist { x.ncols() } else { 20 };
+            let model = KernelCca { kernel, landmarks, ..settings }.fit(x, y)?;
             Ok(agreement::<T>(model.objectives(), &oracle::of_total_ridge(views, 1e-3)[..1]))
         });
         sweep.case::<T>("KernelCca", format!("{}, Gaussian", self.name()), || {
             let [x, y] = [x, y].map(|view| view.columns(0, 15).into_owned());
-            let model = KernelCca::new(1).fit(&x, &y)?;
-            let features = [&x, &y].map(|view| View::new(&view.map(T::as_f64)).gaussian_features());
+            let model = settings.fit(&x, &y)?;
+            let features = [&x, &y].map(|view| {
+                View::new(&view.map(T::as_f64)).scaled(standardise).gaussian_features()
+            });
             let [u, v] = [model.x().transform(&x)?, model.y().transform(&y)?]
                 .map(|scores| scores.map(T::as_f64));
             let scores =
@@ -176,12 +209,13 @@ impl<T: Real> Input<T> {
     }
 
     fn has_dwarfed_features(&self) -> bool {
-        matches!(self.twist, Twist::UnevenFeatures(_) | Twist::HugeEntry(_))
+        !self.standardise
+            && matches!(self.input.twist, Twist::UnevenFeatures(_) | Twist::HugeEntry(_))
     }
 
     /// Whether the first weights give the correlation that the model claims.
     fn judge_scores(&self, model: &CcaModel<T>) -> Verdict {
-        let maps = self.views.iter().zip(model.views());
+        let maps = self.input.views.iter().zip(model.views());
         let scores = Vec::from_iter(
             maps.map(|(view, map)| view.scores(map.basis.map(T::as_f64).as_slice())),
         );

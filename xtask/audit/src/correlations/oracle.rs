@@ -23,6 +23,28 @@ impl View {
         Self(columns(&samples.transpose()).iter().map(|feature| centred(feature)).collect())
     }
 
+    /// The features that vary, at unit norm. Without `standardise`, all of them as they are.
+    pub fn scaled(&self, standardise: bool) -> Self {
+        let varying = self.0.iter().filter(|feature| norm(feature) > 0.0);
+        Self(if standardise {
+            varying.map(|feature| unit(feature)).collect()
+        } else {
+            self.0.clone()
+        })
+    }
+
+    /// What the `covariates` leave of each feature.
+    pub fn without(&self, covariates: &Self) -> Self {
+        let mut rest = self.0.clone();
+        for direction in covariates.whitened(0.0) {
+            for feature in &mut rest {
+                let along = dot(feature, &direction);
+                add(feature, -along, &direction);
+            }
+        }
+        Self(rest)
+    }
+
     pub fn scores(&self, weights: &[f64]) -> Vec<f64> {
         let mut scores = vec![0.0; self.0[0].len()];
         self.0.iter().zip(weights).for_each(|(feature, &weight)| add(&mut scores, weight, feature));
