@@ -9,6 +9,12 @@ pub enum Error {
     Numerical(#[from] lowrank_core::Error),
     #[error("there is no method {name:?}: choose from {known}")]
     UnknownMethod { name: String, known: String },
+    #[error("there is no setting {name:?}: {known}")]
+    UnknownSetting { name: String, known: String },
+    #[error("{0}")]
+    BadSetting(String),
+    #[error("cross-validation could fit none of the values: {0}")]
+    NoCandidate(#[source] Box<Error>),
     #[error("{method} needs {need}")]
     Misfit { method: &'static str, need: String },
     #[error("this method needs each image's view, one of {known}{}", match name.as_str() {

@@ -41,6 +41,8 @@ pub mod methods;
 mod recognition;
 #[cfg(feature = "images")]
 mod sampling;
+#[cfg(feature = "images")]
+pub mod settings;
 
 #[cfg(feature = "images")]
 pub use {

@@ -1,10 +1,12 @@
 //! Results in; tables, plots and pages out. Users' text stays text in all of them.
 
+mod format;
 mod page;
 mod plot;
 mod ratios;
 mod table;
 
+pub use format::Format;
 pub use page::{Evaluation, Mistake, Page};
 pub use plot::Plot;
 pub use ratios::Ratios;

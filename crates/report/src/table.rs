@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::format::Format;
+
 /// Rows of text under headings. It is written as Markdown, aligned so that a terminal suits it too.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Table {
@@ -18,27 +20,16 @@ impl Table {
     pub fn push(&mut self, cells: impl IntoIterator<Item: ToString>) {
         self.rows.push(cells.into_iter().map(|cell| printable(&cell.to_string())).collect());
     }
+
+    /// The table in this `format`, ending with a line break.
+    pub fn render(&self, format: Format) -> String {
+        format.write(&self.rows)
+    }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let escaped = |row: &Vec<String>| row.iter().map(|cell| cell.replace('|', "\\|")).collect();
-        let rows: Vec<Vec<String>> = self.rows.iter().map(escaped).collect();
-        let width = |column| {
-            let cells = rows.iter().filter_map(|row| row.get(column));
-            cells.map(|cell: &String| cell.chars().count()).fold(1, usize::max)
-        };
-        let widths: Vec<usize> =
-            (0..self.rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-        let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
-        for row in rows.iter().take(1).chain([&rule]).chain(rows.iter().skip(1)) {
-            for (column, &width) in widths.iter().enumerate() {
-                let cell = row.get(column).map_or("", String::as_str);
-                write!(formatter, "| {cell}{} ", " ".repeat(width - cell.chars().count()))?;
-            }
-            writeln!(formatter, "|")?;
-        }
-        Ok(())
+        formatter.write_str(&self.render(Format::Text))
     }
 }
 

@@ -11,22 +11,21 @@ use subspace::Pca;
 
 use super::{labels_by_view, unit_samples, unit_views};
 use crate::recognition::without_own_means;
+use crate::settings::{Field, Settings, Tunable};
 use crate::{Context, Error, Learned, Memory, Method, Needs, Stage};
 
-/// The principal directions that GCDL's authors name for sets larger than their demonstration's.
-const GCDL_DIMS: usize = 180;
 const TWO_VIEWS: Needs = Needs {
     views: 2..=2,
     takes_dims: false,
     memory: Memory { copies: 3, ..Memory::PCA },
-    ..Needs::NOTHING
+    ..Needs::SEVERAL_VIEWS
 };
 
 pub const SCDL: Method = Method {
     name: "scdl",
     title: "SCDL",
     about: "semi-coupled dictionaries for two views",
-    needs: TWO_VIEWS,
+    needs: Needs { settings: Settings(|| Box::new(Paired::scdl())), ..TWO_VIEWS },
     learn: |train, context| paired(Paired::scdl(), train, context),
 };
 
@@ -34,7 +33,7 @@ pub const CDL: Method = Method {
     name: "cdl",
     title: "CDL",
     about: "dictionaries for two views, coupled through a common space",
-    needs: TWO_VIEWS,
+    needs: Needs { settings: Settings(|| Box::new(Paired::cdl())), ..TWO_VIEWS },
     learn: |train, context| paired(Paired::cdl(), train, context),
 };
 
@@ -42,7 +41,7 @@ pub const GCDL1: Method = Method {
     name: "gcdl1",
     title: "GCDL1",
     about: "dictionaries for two views, coupled by class, away from the nearest class",
-    needs: TWO_VIEWS,
+    needs: Needs { settings: Settings(|| Box::new(usual_gcdl(Rivals::Classes))), ..TWO_VIEWS },
     learn: |train, context| gcdl(Rivals::Classes, train, context),
 };
 
@@ -50,11 +49,30 @@ pub const GCDL2: Method = Method {
     name: "gcdl2",
     title: "GCDL2",
     about: "the same, away from the nearest image of another class",
-    needs: TWO_VIEWS,
+    needs: Needs { settings: Settings(|| Box::new(usual_gcdl(Rivals::Samples))), ..TWO_VIEWS },
     learn: |train, context| gcdl(Rivals::Samples, train, context),
 };
 
-fn paired(settings: Paired, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+/// The PCA that comes before GCDL.
+struct Reduction(Pca);
+
+impl Tunable for Reduction {
+    fn fields(&mut self) -> Vec<Field<'_>> {
+        vec![Field::count(
+            "principal",
+            &mut self.0.dims,
+            "the most principal directions of each view",
+        )]
+    }
+}
+
+/// With the principal directions that its authors name for sets larger than their demonstration's.
+fn usual_gcdl(rivals: Rivals) -> (Reduction, Gcdl) {
+    (Reduction(Pca { dims: 180 }), Gcdl::new(rivals))
+}
+
+fn paired(usual: Paired, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let settings = context.tune(usual)?;
     let views = pairs(train).map(|order| without_own_means(unit_samples(&train.select(&order))));
     if views[0].is_empty() {
         return Err(coupled_dict::Error::TooFewClasses(0).into());
@@ -78,10 +96,10 @@ fn pairs(train: &ImageSet) -> [Vec<usize>; 2] {
 }
 
 fn gcdl(rivals: Rivals, train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
+    let (Reduction(pca), usual) = context.tune(usual_gcdl(rivals))?;
     let (views, labels) = (unit_views(train), labels_by_view(train));
     let [(first, first_stages), (second, second_stages)] =
-        [reduced(&views[0])?, reduced(&views[1])?];
-    let usual = Gcdl::new(rivals);
+        [reduced(pca, &views[0])?, reduced(pca, &views[1])?];
     let settings = Gcdl {
         atoms: usual.atoms.min(first.ncols()).min(second.ncols()),
         seed: context.seed,
@@ -92,8 +110,8 @@ fn gcdl(rivals: Rivals, train: &ImageSet, context: &Context<'_>) -> Result<Learn
 }
 
 /// PCA, unit norm again, and centring. Returns the result, and the stages that repeat it.
-fn reduced(view: &DMatrix<f64>) -> Result<(DMatrix<f64>, Vec<Stage>), Error> {
-    let pca = Pca { dims: GCDL_DIMS }.fit(view)?;
+fn reduced(pca: Pca, view: &DMatrix<f64>) -> Result<(DMatrix<f64>, Vec<Stage>), Error> {
+    let pca = pca.fit(view)?;
     let unit = unit_columns(pca.transform(view)?);
     let mean = column_mean(&unit)?;
     let samples = centred(&unit, &mean)?;

@@ -2,15 +2,17 @@ use faceio::ImageSet;
 use subspace::Projection;
 
 use super::unit_views;
-use crate::{Context, Cslrjsr, Error, Learned, Memory, Method, Needs};
+use crate::settings::{Settings, Value};
+use crate::{Context, Cslrjsr, Error, Learned, Memory, Method, Needs, Reads};
 
-const NEEDS: Needs = Needs { memory: Memory { copies: 4, ..Memory::PCA }, ..Needs::NOTHING };
+const NEEDS: Needs =
+    Needs { reads: Reads::Views, memory: Memory { copies: 4, ..Memory::PCA }, ..Needs::NOTHING };
 
 pub const PAPER: Method = Method {
     name: "cslrjsr",
     title: "CSLRJSR",
     about: "a common subspace with low-rank, jointly sparse codes, on the paper's schedule",
-    needs: NEEDS,
+    needs: Needs { settings: Settings(|| Box::new(Cslrjsr::default())), ..NEEDS },
     learn: |train, context| learn_cslrjsr(Cslrjsr::default(), train, context),
 };
 
@@ -18,11 +20,13 @@ pub const QUICK: Method = Method {
     name: "cslrjsr-quick",
     title: "CSLRJSR, quick",
     about: "the same in far fewer rounds",
-    needs: NEEDS,
-    learn: |train, context| {
-        learn_cslrjsr(Cslrjsr { rho: Cslrjsr::QUICK, ..Cslrjsr::default() }, train, context)
-    },
+    needs: Needs { settings: Settings(|| Box::new(quick())), ..NEEDS },
+    learn: |train, context| learn_cslrjsr(quick(), train, context),
 };
+
+fn quick() -> Cslrjsr {
+    Cslrjsr { rho: Cslrjsr::QUICK, ..Cslrjsr::default() }
+}
 
 /// CSLRJSR with other `settings`, for a [`Method`] of one's own. The seed is the context's.
 pub fn learn_cslrjsr(
@@ -30,12 +34,14 @@ pub fn learn_cslrjsr(
     train: &ImageSet,
     context: &Context<'_>,
 ) -> Result<Learned, Error> {
-    let settings =
-        Cslrjsr { seed: context.seed, dims: context.dims.unwrap_or(settings.dims), ..settings };
+    let settings = Cslrjsr { seed: context.seed, ..context.tune(settings)? };
     let model = settings.run(&unit_views(train), context.observer)?.converged()?;
     let (dims, atoms) = model.dictionaries()[0].shape();
     let projection = Projection::linear(model.projection().clone());
+    let dictionaries = model.dictionaries().iter().map(|atoms| atoms.clone().cast());
     Ok(Learned {
+        settled: vec![("atoms", Value::Count(atoms))],
+        dictionaries: train.views().names.into_iter().zip(dictionaries).collect(),
         summary: format!("{dims} dimensions, {atoms} atoms a view"),
         ..Learned::projecting(&projection, Some(*model.report()))
     })

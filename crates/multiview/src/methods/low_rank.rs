@@ -5,14 +5,17 @@ use nalgebra::DMatrix;
 use rpca::Lrr;
 use subspace::{Clrs, Lrcs, Pca, Srrs};
 
-use super::{DIMS, labels_by_view, unit_samples, unit_views};
+use super::{PCA, labels_by_view, unit_samples, unit_views};
+use crate::settings::Settings;
 use crate::{Context, Error, Learned, Memory, Method, Needs};
+
+const MEMORY: Memory = Memory { copies: 5, pairs: 5, ..Memory::PCA };
 
 pub const LRR: Method = Method {
     name: "lrr",
     title: "LRR",
     about: "low-rank representation, then PCA of the cleaned images",
-    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::NOTHING },
+    needs: Needs { memory: MEMORY, settings: Settings(|| Box::new(usual_lrr())), ..Needs::NOTHING },
     learn: lrr,
 };
 
@@ -20,7 +23,11 @@ pub const SRRS: Method = Method {
     name: "srrs",
     title: "SRRS",
     about: "a supervised low-rank representation, and a subspace of the cleaned images",
-    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::NOTHING },
+    needs: Needs {
+        memory: MEMORY,
+        settings: Settings(|| Box::new(Srrs::default())),
+        ..Needs::NOTHING
+    },
     learn: srrs,
 };
 
@@ -28,7 +35,11 @@ pub const LRCS: Method = Method {
     name: "lrcs",
     title: "LRCS",
     about: "a low-rank projection that the views share",
-    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::SEVERAL_VIEWS },
+    needs: Needs {
+        memory: MEMORY,
+        settings: Settings(|| Box::new(Lrcs::default())),
+        ..Needs::SEVERAL_VIEWS
+    },
     learn: lrcs,
 };
 
@@ -36,20 +47,29 @@ pub const CLRS: Method = Method {
     name: "clrs",
     title: "CLRS",
     about: "a supervised low-rank projection that the views share",
-    needs: Needs { memory: Memory { copies: 5, pairs: 5, ..Memory::PCA }, ..Needs::SEVERAL_VIEWS },
+    needs: Needs {
+        memory: MEMORY,
+        settings: Settings(|| Box::new(Clrs::default())),
+        ..Needs::SEVERAL_VIEWS
+    },
     learn: clrs,
 };
 
+fn usual_lrr() -> (Pca, Lrr) {
+    (PCA, Lrr { weight: 1.0, ..Lrr::default() })
+}
+
 fn lrr(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let run = Lrr { weight: 1.0, ..Lrr::default() }.run(&unit_samples(train), context.observer)?;
+    let (pca, lrr) = context.tune(usual_lrr())?;
+    let run = lrr.run(&unit_samples(train), context.observer)?;
     let (report, cleaned) = (*run.report(), run.converged()?.cleaned()?);
-    let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&cleaned)?;
+    let projection = pca.fit(&cleaned)?;
     let gallery = Some(projection.transform(&cleaned)?.cast());
     Ok(Learned { gallery, ..Learned::projecting(&projection, Some(report)) })
 }
 
 fn srrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let settings = Srrs { dims: context.dims.unwrap_or(DIMS), ..Srrs::default() };
+    let settings = context.tune(Srrs::default())?;
     let run = settings.run(&unit_samples(train), &train.classes().ids, context.observer)?;
     let (report, model) = (*run.report(), run.within_its_rounds()?);
     let gallery = Some(model.projection.transform(&model.cleaned)?.cast());
@@ -62,14 +82,13 @@ fn single_views(train: &ImageSet) -> Vec<DMatrix<f32>> {
 }
 
 fn lrcs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let run = Lrcs { dims: context.dims.unwrap_or(DIMS), ..Lrcs::default() }
-        .run(&single_views(train), context.observer)?;
+    let run = context.tune(Lrcs::default())?.run(&single_views(train), context.observer)?;
     let report = *run.report();
     Ok(Learned::projecting(&run.within_its_rounds()?, Some(report)))
 }
 
 fn clrs(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
-    let settings = Clrs { dims: context.dims.unwrap_or(DIMS), ..Clrs::default() };
+    let settings = context.tune(Clrs::default())?;
     let run =
         settings.run(&single_views(train), &labels_by_view(train).concat(), context.observer)?;
     let report = *run.report();

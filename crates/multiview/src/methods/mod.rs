@@ -3,6 +3,7 @@
 mod auto;
 mod coupled;
 mod cslrjsr;
+mod fields;
 mod layout;
 mod lda_lpp;
 mod low_rank;
@@ -13,11 +14,12 @@ mod samples;
 mod sparse;
 mod srcca;
 mod texture;
+mod wccn;
 
 pub use self::cslrjsr::learn_cslrjsr;
 pub use self::lda_lpp::learn_lda;
 pub use self::samples::unit_views;
-use self::samples::{DIMS, at_unit_norm, labels_by_view, unit_samples};
+use self::samples::{PCA, at_unit_norm, labels_by_view, unit_samples};
 use crate::{Error, Method};
 
 /// Every method.
@@ -34,6 +36,7 @@ pub static ALL: &[Method] = &[
     pca::RAW,
     pca::PLAIN,
     pca::WHITENED,
+    wccn::METHOD,
     lda_lpp::LDA,
     lda_lpp::LPP,
     mvda::METHOD,

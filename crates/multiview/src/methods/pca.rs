@@ -1,6 +1,7 @@
 use subspace::Pca;
 
-use super::{DIMS, unit_samples};
+use super::{PCA, unit_samples};
+use crate::settings::{Settings, Value};
 use crate::{Learned, Memory, Method, Needs, Stage};
 
 pub const RAW: Method = Method {
@@ -12,8 +13,9 @@ pub const RAW: Method = Method {
         memory: Memory { copies: 0, squares: 0, features: None, ..Memory::PCA },
         ..Needs::NOTHING
     },
-    learn: |train, _| {
-        let summary = format!("{} pixels", train.size().pixels());
+    learn: |train, context| {
+        let values = if context.vectors.is_some() { "values" } else { "pixels" };
+        let summary = format!("{} {values}", train.size().pixels());
         Ok(Learned { stages: vec![Stage::UnitNorm], summary, ..Learned::default() })
     },
 };
@@ -22,9 +24,9 @@ pub const PLAIN: Method = Method {
     name: "pca",
     title: "PCA",
     about: "principal components (eigenfaces)",
-    needs: Needs::NOTHING,
+    needs: Needs { settings: Settings(|| Box::new(PCA)), ..Needs::NOTHING },
     learn: |train, context| {
-        let projection = Pca { dims: context.dims.unwrap_or(DIMS) }.fit(&unit_samples(train))?;
+        let projection = context.tune(PCA)?.fit(&unit_samples(train))?;
         Ok(Learned::projecting(&projection, None))
     },
 };
@@ -36,7 +38,11 @@ pub const WHITENED: Method = Method {
     needs: Needs::NOTHING,
     learn: |train, context| {
         // At full rank, whitening puts all training images equally far apart.
-        let dims = context.dims.unwrap_or(DIMS.min(train.len().div_ceil(3)));
-        Ok(Learned::projecting(&Pca { dims }.fit_whitened(&unit_samples(train))?, None))
+        let dims = context.dims.unwrap_or(PCA.dims.min(train.len().div_ceil(3)));
+        let projection = Pca { dims }.fit_whitened(&unit_samples(train))?;
+        Ok(Learned {
+            settled: vec![("dims", Value::Count(dims))],
+            ..Learned::projecting(&projection, None)
+        })
     },
 };

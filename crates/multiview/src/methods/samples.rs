@@ -3,11 +3,12 @@
 use faceio::ImageSet;
 use lowrank_linalg::unit_columns;
 use nalgebra::DMatrix;
+use subspace::Pca;
 
 use crate::{Context, Error, Learned, Stage};
 
-/// The dimensions that the methods of the CSLRJSR paper's table project to.
-pub(super) const DIMS: usize = 200;
+/// With the dimensions that the methods of the CSLRJSR paper's table project to.
+pub(super) const PCA: Pca = Pca { dims: 200 };
 
 /// The images at unit norm, which is the input of every method in that table.
 pub(super) fn unit_samples(images: &ImageSet) -> DMatrix<f64> {

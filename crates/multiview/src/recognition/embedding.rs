@@ -6,6 +6,7 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::stage::Stage;
+use super::vectors::Columns;
 use crate::Error;
 
 /// The whole way from pixels to features.
@@ -18,9 +19,24 @@ pub(super) struct Embedding {
 }
 
 impl Embedding {
+    /// How it reads feature vectors, if it does.
+    pub fn columns(&self) -> Option<&Columns> {
+        if let Some(Stage::Vectors(columns)) = self.stages.first() { Some(columns) } else { None }
+    }
+
     pub fn features(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
         check::finite("the set of images", images.pixels().as_view())?;
-        let shared = through(&self.stages, images.pixels(), images)?;
+        match self.columns() {
+            Some(columns) => {
+                columns.joined(self.after(&self.stages[1..], &columns.prepare(images)?)?)
+            }
+            None => self.after(&self.stages, images),
+        }
+    }
+
+    /// What these shared `stages` and then each view's own make of the images.
+    fn after(&self, stages: &[Stage], images: &ImageSet) -> Result<DMatrix<f32>, Error> {
+        let shared = through(stages, images.pixels(), images)?;
         if self.by_view.is_empty() {
             return Ok(shared);
         }

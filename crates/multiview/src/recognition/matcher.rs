@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gallery::{Evidence, Gallery};
-use super::sparse;
+use super::sparse::{self, Atoms, Coding};
 use crate::Error;
 
 /// How strongly the halves that match best outweigh the others.
@@ -33,15 +33,35 @@ pub enum Matcher {
     /// SMBR: the same among the images of the probe's view. Probes that are ranked together are
     /// coded jointly.
     JointSparse,
+    /// SRC or SMBR with other settings than the usual ones.
+    Coded(Coding),
+}
+
+impl From<Coding> for Matcher {
+    fn from(coding: Coding) -> Self {
+        let mut usual = [Self::Sparse, Self::JointSparse].into_iter();
+        usual.find(|usual| usual.coding() == Some(coding)).unwrap_or(Self::Coded(coding))
+    }
 }
 
 impl Matcher {
+    /// How it codes probes, if it does.
+    pub(super) fn coding(&self) -> Option<Coding> {
+        match self {
+            Self::Sparse => Some(Coding::usual(Atoms::All)),
+            Self::JointSparse => Some(Coding::usual(Atoms::OwnView)),
+            Self::Coded(coding) => Some(*coding),
+            Self::Nearest | Self::Strips(_) => None,
+        }
+    }
+
+    pub(super) fn needs_views(&self) -> bool {
+        self.coding().is_some_and(|coding| coding.atoms == Atoms::OwnView)
+    }
+
     /// The most gallery images that it can search.
     pub(super) fn largest_gallery(&self) -> usize {
-        match self {
-            Self::Sparse | Self::JointSparse => sparse::MOST_ATOMS,
-            Self::Nearest | Self::Strips(_) => usize::MAX,
-        }
+        self.coding().map_or(usize::MAX, |_| sparse::MOST_ATOMS)
     }
 
     /// For each probe, the evidence for each class. They may be of one subject, `together`.
@@ -60,11 +80,11 @@ impl Matcher {
                 let unit = mean.max(f32::MIN_POSITIVE);
                 gallery.best_of_each_class(squares.iter().map(|square| 1.0 - square.sqrt() / unit))
             })?),
-            Self::Sparse => sparse::in_gallery(gallery, probes),
-            Self::JointSparse if together && probes.ncols() > 1 => {
-                sparse::jointly(gallery, probes, images)
+            Self::Sparse => Coding::usual(Atoms::All).weigh(gallery, probes, images, together),
+            Self::JointSparse => {
+                Coding::usual(Atoms::OwnView).weigh(gallery, probes, images, together)
             }
-            Self::JointSparse => sparse::in_own_view(gallery, probes, images),
+            Self::Coded(coding) => coding.weigh(gallery, probes, images, together),
             Self::Strips(halves) => {
                 let block = |first: usize| {
                     by_strips(

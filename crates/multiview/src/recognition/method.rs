@@ -6,9 +6,11 @@ use lowrank_linalg::Projection;
 use nalgebra::DMatrix;
 
 use super::matcher::Matcher;
-use super::needs::{Needs, Workload, check_gallery};
+use super::needs::{Needs, Reads, Workload, check_gallery};
 use super::stage::Stage;
+use super::vectors::Vectors;
 use crate::Error;
+use crate::settings::{Assignment, DIMS, Field, Tunable, Value, Values};
 
 /// A way to turn labelled images into a [`Recogniser`](crate::Recogniser).
 #[derive(Debug, Clone)]
@@ -40,13 +42,39 @@ pub struct Context<'a> {
     /// The most dimensions to project to, in place of the method's own choice. Only a method
     /// whose needs say [`takes_dims`](Needs::takes_dims) reads it.
     pub dims: Option<usize>,
+    /// Values in place of the defaults. Each has to apply to the method: see [`Method::share_of`].
+    pub settings: &'a [Assignment],
+    /// How the samples are laid out, if they are feature vectors and not images.
+    pub vectors: Option<&'a Vectors>,
     /// Sees each round of an iterative method, and may cancel it.
     pub observer: &'a (dyn Fn(&Progress<'_>) -> ControlFlow<()> + Sync),
 }
 
 impl Default for Context<'_> {
     fn default() -> Self {
-        Self { seed: 0, dims: None, observer: &unobserved }
+        Self { seed: 0, dims: None, settings: &[], vectors: None, observer: &unobserved }
+    }
+}
+
+impl Context<'_> {
+    /// A method's `usual` settings, with the values that the caller gave.
+    pub fn tune<T: Tunable>(&self, mut usual: T) -> Result<T, Error> {
+        self.apply(&mut usual).map(|()| usual)
+    }
+
+    pub(super) fn apply(&self, settings: &mut dyn Tunable) -> Result<(), Error> {
+        for Field { setting, mut set } in settings.fields() {
+            if let Some(dims) = self.dims.filter(|_| setting.name == DIMS) {
+                set(Value::Count(dims));
+            }
+            for assignment in self.settings.iter().filter(|one| setting.is_called(&one.name)) {
+                match assignment.read(&setting).map_err(Error::BadSetting)?[..] {
+                    [value] => set(value),
+                    _ => return Err(Error::BadSetting(format!("{assignment} is not one value"))),
+                }
+            }
+        }
+        Ok(settings.check()?)
     }
 }
 
@@ -65,6 +93,10 @@ pub struct Learned {
     pub gallery: Option<DMatrix<f32>>,
     /// The sizes and choices that the data led to, in words.
     pub summary: String,
+    /// The values that the data led to, for settings that were left at `auto`.
+    pub settled: Values,
+    /// Each view's dictionary, with an atom in each column, unless a stage holds it.
+    pub dictionaries: Vec<(String, DMatrix<f32>)>,
     /// How its iteration ended, if it has one.
     pub report: Option<Report>,
     /// The method in the list that it chose to do the work, if it only chooses.
@@ -86,8 +118,33 @@ impl Learned {
 impl Method {
     /// Refuses a training set that does not meet the method's needs.
     pub fn check(&self, train: &ImageSet) -> Result<(), Error> {
+        self.check_views(train, train.views().names.len())
+    }
+
+    /// Makes both [`check`](Self::check) and [`check_size`](Self::check_size), for images or for
+    /// feature `vectors`. It reads only the samples of `train`, and takes the size from `work`.
+    pub fn check_fit(
+        &self,
+        train: &ImageSet,
+        work: &Workload,
+        vectors: Option<&Vectors>,
+    ) -> Result<(), Error> {
+        match (vectors.map(|vectors| vectors.views.len()), self.needs.reads) {
+            (Some(_), Reads::Pixels) => {
+                let need = "images, and these are feature vectors".into();
+                Err(Error::Misfit { method: self.name, need })
+            }
+            (Some(views @ 2..), Reads::Views) => {
+                self.check_views(train, views)?;
+                self.check_size(&Workload { train: work.train.saturating_mul(views), ..*work })
+            }
+            _ => self.check(train).and_then(|()| self.check_size(work)),
+        }
+    }
+
+    fn check_views(&self, train: &ImageSet, views: usize) -> Result<(), Error> {
         check::data("the training set", train.pixels().as_view())?;
-        let (views, classes) = (train.views().names.len(), train.classes().names.len());
+        let classes = train.classes().names.len();
         let (fewest, most) = (self.needs.views.start(), self.needs.views.end());
         let need = if classes < 2 {
             "at least 2 classes, and there is 1".into()

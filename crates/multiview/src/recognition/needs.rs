@@ -5,17 +5,32 @@ use std::ops::RangeInclusive;
 use faceio::{ImageSet, Size};
 
 use crate::Error;
+use crate::settings::Settings;
 
 /// The images whose features are computed at once.
 pub(super) const BATCH: usize = 2048;
 /// The most images that take part in a calibration. The threshold allows for a larger gallery.
 pub(super) const CALIBRATION_IMAGES: usize = 20_000;
 
+/// What a method takes a sample for. This decides what it does with [`Vectors`](crate::Vectors).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reads {
+    /// A picture, which it mirrors or filters. It refuses feature vectors.
+    Pixels,
+    /// Any list of values. It gets an object's views as one long vector.
+    Values,
+    /// The same, in views that it relates. It gets each of an object's views as a sample.
+    Views,
+}
+
 /// What a method asks of the training set.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Needs {
     /// How many views it takes.
     pub views: RangeInclusive<usize>,
+    /// What it takes a sample for.
+    pub reads: Reads,
     /// Whether some class must have two images or more.
     pub repeats: bool,
     /// Whether it reads [`Context::dims`](crate::Context::dims).
@@ -24,19 +39,24 @@ pub struct Needs {
     pub largest_gallery: usize,
     /// How its memory grows with the set.
     pub memory: Memory,
+    /// What a caller may set. The method reads the values with [`tune`](crate::Context::tune).
+    pub settings: Settings,
 }
 
 impl Needs {
     /// Any labelled images will do.
     pub const NOTHING: Self = Self {
         views: 1..=usize::MAX,
+        reads: Reads::Values,
         repeats: false,
         takes_dims: true,
         largest_gallery: usize::MAX,
         memory: Memory::PCA,
+        settings: Settings::NONE,
     };
     /// It takes two views or more.
-    pub const SEVERAL_VIEWS: Self = Self { views: 2..=usize::MAX, ..Self::NOTHING };
+    pub const SEVERAL_VIEWS: Self =
+        Self { views: 2..=usize::MAX, reads: Reads::Views, ..Self::NOTHING };
 }
 
 /// About what a fit of `n` images of `p` pixels holds at its peak, in matrices of `f64`.

@@ -2,14 +2,17 @@ use std::borrow::Cow;
 
 use faceio::{ImageSet, Size};
 use lowrank_core::{Report, check};
+use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::embedding::Embedding;
 use super::gallery::{Evidence, Gallery};
 use super::matcher::Matcher;
-use super::method::{Context, Learned, Method};
-use super::needs::{BATCH, Workload, check_gallery};
+use super::method::{Learned, Method};
+use super::needs::{BATCH, check_gallery};
+use super::record::Record;
 use super::stored;
+use super::vectors::{Columns, Vectors};
 use crate::Error;
 
 /// A fitted method with its gallery. It says which class an image shows.
@@ -21,7 +24,7 @@ pub struct Recogniser {
     summary: String,
     #[serde(with = "stored::size")]
     size: Size,
-    embedding: Embedding,
+    pub(super) embedding: Embedding,
     pub(super) matcher: Matcher,
     enrolls_mirrors: bool,
     pub(super) gallery: Gallery,
@@ -30,6 +33,8 @@ pub struct Recogniser {
     report: Option<Report>,
     #[serde(skip)]
     pub(super) chosen: Option<&'static Method>,
+    #[serde(skip)]
+    record: Record,
 }
 
 /// The scores that a calibration gave to strangers.
@@ -53,30 +58,15 @@ pub struct Match {
     pub image: usize,
 }
 
-impl Method {
-    /// Fits `train`, which also becomes the gallery.
-    pub fn fit(&self, train: &ImageSet, context: &Context<'_>) -> Result<Recogniser, Error> {
-        self.fit_for(train, None, context)
-    }
-
-    /// Fits `train`, for a `gallery` of other images if one is given.
-    pub fn fit_for(
-        &self,
-        train: &ImageSet,
-        gallery: Option<&ImageSet>,
-        context: &Context<'_>,
-    ) -> Result<Recogniser, Error> {
-        self.check(train)?;
-        self.check_size(&Workload::new(train, gallery, train.size()))?;
-        let mut learned = (self.learn)(train, context)?;
-        learned.gallery.take_if(|_| gallery.is_some());
-        Recogniser::new(self.name, train.size(), learned, gallery.unwrap_or(train))
-    }
-}
-
 impl Recogniser {
     /// Enrolls `images`, whose features `learned` may already hold.
-    fn new(method: &str, size: Size, learned: Learned, images: &ImageSet) -> Result<Self, Error> {
+    pub(super) fn new(
+        method: &str,
+        size: Size,
+        learned: Learned,
+        record: Record,
+        images: &ImageSet,
+    ) -> Result<Self, Error> {
         let Learned {
             stages,
             by_view,
@@ -84,6 +74,8 @@ impl Recogniser {
             enrolls_mirrors,
             gallery: features,
             summary,
+            settled: _,
+            dictionaries,
             report,
             chosen,
         } = learned;
@@ -99,6 +91,7 @@ impl Recogniser {
             strangers,
             report,
             chosen,
+            record: Record { dictionaries, ..record },
         };
         match features {
             Some(features) => new.gallery.add(images.samples(), features)?,
@@ -122,6 +115,11 @@ impl Recogniser {
         self.report.as_ref()
     }
 
+    /// The settings that were used, and any dictionaries. It is empty in a model from a file.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
     /// The size that it brings images to.
     pub fn size(&self) -> Size {
         self.size
@@ -129,7 +127,26 @@ impl Recogniser {
 
     /// Whether it has to be told each probe's view.
     pub fn needs_views(&self) -> bool {
-        !self.embedding.by_view.is_empty() || self.matcher == Matcher::JointSparse
+        self.parts() == 1 && (!self.embedding.by_view.is_empty() || self.matcher.needs_views())
+    }
+
+    /// The feature vectors that it reads, unless it reads images.
+    pub fn vectors(&self) -> Option<Vectors> {
+        self.embedding.columns().map(Columns::vectors)
+    }
+
+    /// The features that it compares, with a column for each image.
+    pub fn embed(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
+        check::not_empty("the set of images", images.pixels().as_view())?;
+        let length = self.gallery.features.nrows();
+        free_memory::check(images.len().saturating_mul(length * size_of::<f32>()))?;
+        let mut all = Vec::with_capacity(images.len() * length);
+        for batch in self.batches(images)? {
+            let features = self.embedding.features(&batch)?;
+            check::size("the number of features", length, features.nrows())?;
+            all.extend_from_slice(features.as_slice());
+        }
+        Ok(DMatrix::from_vec(length, images.len(), all))
     }
 
     /// Refuses this many more `images` if they would pass the gallery's limit, or would not fit in
@@ -155,7 +172,7 @@ impl Recogniser {
     pub fn enroll(&mut self, images: &ImageSet) -> Result<(), Error> {
         check::not_empty("the set of images", images.pixels().as_view())?;
         self.check_room(images.len(), 0)?;
-        for mut batch in batches(images, self.size) {
+        for mut batch in self.batches(images)? {
             if self.enrolls_mirrors {
                 // Each image's mirror follows it.
                 let order: Vec<usize> =
@@ -182,7 +199,7 @@ impl Recogniser {
     /// For each probe, the best `top` classes, best first. The probes' classes are not read.
     pub fn rank(&self, probes: &ImageSet, top: usize) -> Result<Vec<Vec<Match>>, Error> {
         let mut ranked = Vec::with_capacity(probes.len());
-        for batch in batches(probes, self.size) {
+        for batch in self.batches(probes)? {
             ranked
                 .extend(self.weigh(&batch, false)?.iter().map(|evidence| self.best(evidence, top)));
         }
@@ -193,7 +210,7 @@ impl Recogniser {
     pub fn rank_together(&self, probes: &ImageSet, top: usize) -> Result<Vec<Match>, Error> {
         check::not_empty("the set of images", probes.pixels().as_view())?;
         let mut fused = vec![Evidence { score: 0.0, image: 0 }; self.gallery.classes.len()];
-        for batch in batches(probes, self.size) {
+        for batch in self.batches(probes)? {
             for evidence in self.weigh(&batch, true)? {
                 for (sum, one) in fused.iter_mut().zip(evidence) {
                     *sum = Evidence { score: sum.score + one.score / probes.len() as f32, ..one };
@@ -228,12 +245,26 @@ impl Recogniser {
     pub(super) fn copies(&self) -> usize {
         1 + usize::from(self.enrolls_mirrors)
     }
-}
 
-fn batches(images: &ImageSet, size: Size) -> impl Iterator<Item = Cow<'_, ImageSet>> {
-    let batch = move |first: usize| match images.len() <= BATCH && images.size() == size {
-        true => Cow::Borrowed(images),
-        false => Cow::Owned(images.select(&Vec::from_iter(first..first + BATCH)).resized(size)),
-    };
-    (0..images.len()).step_by(BATCH).map(batch)
+    /// How many views' features lie one after another in a sample's.
+    pub(super) fn parts(&self) -> usize {
+        self.embedding.columns().map_or(1, Columns::parts)
+    }
+
+    /// Images are brought to its size, but feature vectors have to have it.
+    fn batches<'a>(
+        &self,
+        images: &'a ImageSet,
+    ) -> Result<impl Iterator<Item = Cow<'a, ImageSet>> + use<'a>, Error> {
+        let mut size = self.size;
+        if self.embedding.columns().is_some() {
+            check::size("the number of values in a sample", size.pixels(), images.size().pixels())?;
+            size = images.size();
+        }
+        let batch = move |first: usize| match images.len() <= BATCH && images.size() == size {
+            true => Cow::Borrowed(images),
+            false => Cow::Owned(images.select(&Vec::from_iter(first..first + BATCH)).resized(size)),
+        };
+        Ok((0..images.len()).step_by(BATCH).map(batch))
+    }
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::stored;
+use super::vectors::Columns;
 use crate::Error;
 
 /// One step from pixels towards features.
@@ -42,6 +43,8 @@ pub enum Stage {
         /// As in [`Lasso`].
         ridge: f64,
     },
+    /// Reads feature vectors. A fit puts this first when it is given [`Vectors`](crate::Vectors).
+    Vectors(Columns),
 }
 
 impl Stage {
@@ -64,6 +67,7 @@ impl Stage {
                     texture.describe(image)
                 })
             }
+            Self::Vectors(columns) => columns.scaled(samples.into_owned())?,
             Self::RemoveOwnMean => without_own_means(samples.into_owned()),
             &Self::Code { ref dictionary, weight, ridge } => Lasso { ridge, ..Lasso::new(weight) }
                 .code(&dictionary.map(f64::from), &samples.map(f64::from))?

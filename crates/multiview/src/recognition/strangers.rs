@@ -15,6 +15,7 @@ use super::needs::CALIBRATION_IMAGES;
 use super::recogniser::{Recogniser, Strangers};
 use crate::Error;
 use crate::sampling::{evenly, sample_of};
+use crate::settings::{Assignment, DIMS};
 
 /// A half leaves the gallery in this many groups. A stranger has to be really absent, because a
 /// sparse code would otherwise go to its own class and spare the others.
@@ -36,6 +37,11 @@ impl Recogniser {
         train: &ImageSet,
         context: &Context<'_>,
     ) -> Result<(), Error> {
+        // The same choices give scores on the same scale. A chosen method ran at its defaults.
+        let given = self.record().given.iter().filter(|one| self.chosen.is_none() && one.0 != DIMS);
+        let settings = &Vec::from_iter(given.map(|&(name, value)| Assignment::new(name, value)));
+        let (dims, vectors) = (Some(self.gallery.features.nrows() / self.parts()), self.vectors());
+        let context = Context { dims, settings, vectors: vectors.as_ref(), ..*context };
         let method = self.chosen.unwrap_or(method);
         let budget = CALIBRATION_IMAGES.min(method.needs.largest_gallery);
         let train = &train.select(&sample_of(&train.classes(), budget));
@@ -44,8 +50,6 @@ impl Recogniser {
         for parity in 0..2 {
             let known: HashSet<&String> = classes.names.iter().skip(parity).step_by(2).collect();
             let is_known = |sample: &faceio::Sample| known.contains(&sample.class);
-            // The same choices give scores on the same scale.
-            let context = Context { dims: Some(self.gallery.features.nrows()), ..*context };
             let refitted = match method.fit_for(&train.filter(is_known), Some(train), &context) {
                 // Half of the classes may be too few, or may lack one of the views.
                 Err(Error::Misfit { .. } | Error::UnknownView { .. }) => return Ok(()),

@@ -1,9 +1,10 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::time::Instant;
 
 use eval::{Occlusion, Pick, SaltAndPepper};
 use faceio::{ImageSet, Role};
 
+use super::fitting::groups;
 use super::method::{Context, Method};
 use super::recogniser::{Match, Recogniser};
 use crate::Error;
@@ -27,7 +28,9 @@ pub struct Trial {
 pub struct Outcome {
     /// The percentage of probes whose best match is of their class.
     pub accuracy: f64,
-    /// The time to fit and to enroll the gallery.
+    /// Whether each probe's best match is of its class.
+    pub verdicts: Vec<bool>,
+    /// The time to choose among values, to fit and to enroll the gallery.
     pub fit_seconds: f64,
     /// Each probe's ten best classes, best first.
     pub matches: Vec<Vec<Match>>,
@@ -99,17 +102,10 @@ impl Trial {
         let fit_seconds = start.elapsed().as_secs_f64();
         let matches = recogniser.rank(&self.probes, RANKS)?;
         let answers = matches.iter().zip(self.probes.samples());
-        let accuracy = eval::accuracy(answers.map(|(best, probe)| best[0].class == probe.class));
-        Ok(Outcome { accuracy, fit_seconds, matches, recogniser })
+        let verdicts = Vec::from_iter(answers.map(|(best, probe)| best[0].class == probe.class));
+        let accuracy = eval::accuracy(verdicts.iter().copied());
+        Ok(Outcome { accuracy, verdicts, fit_seconds, matches, recogniser })
     }
-}
-
-/// The positions of each class's images in each view.
-fn groups(images: &ImageSet) -> Vec<Vec<usize>> {
-    let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    let keys = images.classes().ids.into_iter().zip(images.views().ids);
-    keys.enumerate().for_each(|(at, key)| groups.entry(key).or_default().push(at));
-    groups.into_values().collect()
 }
 
 fn with_role(images: &ImageSet, role: Role) -> Option<ImageSet> {

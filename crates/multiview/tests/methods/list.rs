@@ -10,7 +10,7 @@ fn faces(subjects: usize, lights: usize) -> ImageSet {
     Studio { subjects, poses, lights, size: "18x16".parse().unwrap(), seed: 1 }.render()
 }
 
-fn trial() -> Trial {
+pub fn trial() -> Trial {
     Trial::split(&faces(6, 12), Pick::First(8), 0).unwrap()
 }
 
@@ -22,7 +22,7 @@ fn best(model: &Recogniser, probes: &ImageSet) -> Vec<Match> {
     model.rank(probes, 1).unwrap().concat()
 }
 
-fn bytes(model: &Recogniser) -> Vec<u8> {
+pub fn bytes(model: &Recogniser) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     model.save(&folder.path().join("model")).unwrap();
     std::fs::read(folder.path().join("model")).unwrap()

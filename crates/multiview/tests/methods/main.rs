@@ -7,5 +7,7 @@ mod list;
 mod model_file;
 mod recogniser;
 mod repeatable;
+mod settings;
 mod sparse;
 mod srcca;
+mod vectors;

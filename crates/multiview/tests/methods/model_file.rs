@@ -63,6 +63,15 @@ fn version_1_models_open_and_answer_as_they_did() {
     }
 }
 
+#[test]
+fn a_model_of_feature_vectors_answers_as_it_did() {
+    let (trial, _) = crate::vectors::objects(|row| if row == 0 { -1e4 } else { 1.0 });
+    let found = version_1("vectors").rank(&trial.probes.select(&[0, 1, 2]), 1).unwrap().concat();
+    for (found, (image, score)) in found.iter().zip([(8, 0.80962), (5, 0.78188), (10, 0.86355)]) {
+        assert!(found.image == image && (found.score - score).abs() < 1e-3, "{found:?}");
+    }
+}
+
 /// The names of an enum's variants, which serde lists when it is asked for another.
 fn variants<T: DeserializeOwned>() -> Vec<String> {
     let message = T::deserialize(StrDeserializer::<Error>::new("?")).err().unwrap().to_string();
@@ -71,7 +80,8 @@ fn variants<T: DeserializeOwned>() -> Vec<String> {
 
 #[test]
 fn every_stage_and_matcher_has_a_saved_model() {
-    let contents = VERSION_1.map(|method| format!("{:?}", version_1(method))).concat();
+    let names = VERSION_1.into_iter().chain(["vectors"]);
+    let contents = String::from_iter(names.map(|name| format!("{:?}", version_1(name))));
     let words: std::collections::HashSet<&str> =
         contents.split(|letter: char| !letter.is_alphabetic()).collect();
     let all = [variants::<Stage>(), variants::<Matcher>()].concat();
@@ -105,8 +115,10 @@ proptest! {
 #[test]
 fn fuzzed_models_with_a_right_checksum_never_panic() {
     let probes = studio(2).render().select(&[0, 13]);
+    let objects = crate::vectors::objects(|_| 1.0).0.probes.select(&[0]);
     testkit::fuzz(
-        &["pca", "texture", "scdl", "smbr"].map(|method| fixture(&format!("{method}-v1.model"))),
+        &["pca", "texture", "scdl", "smbr", "vectors"]
+            .map(|method| fixture(&format!("{method}-v1.model"))),
         400,
         |bytes| {
             let mut bytes = bytes.to_vec();
@@ -118,6 +130,7 @@ fn fuzzed_models_with_a_right_checksum_never_panic() {
             if let Ok(mut model) = Recogniser::read(&*bytes) {
                 drop((
                     model.rank(&probes, 2),
+                    model.rank(&objects, 2),
                     model.threshold(0.1),
                     model.enroll(&probes),
                     model.remove("s1"),

@@ -1,5 +1,7 @@
 //! Splits, noise, the nearest neighbour and the metrics.
 
+mod significance;
+
 use eval::{Error, Pick, SaltAndPepper, Spread, accuracy, nearest};
 use testkit::gaussian;
 
