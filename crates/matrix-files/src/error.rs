@@ -38,8 +38,14 @@ pub enum Cause {
     NotANumber { line: u64, column: usize, found: String },
     #[error("line {line}, column {column}: {found:?} marks a missing value")]
     Missing { line: u64, column: usize, found: String },
-    #[error("line {line} counts the columns from 0, so it may be a header or a sample")]
+    #[error("holds {value} at row {row}, column {column} (counting from 0)")]
+    NotFinite { row: usize, column: usize, value: f64 },
+    #[error("line {line} is unlike the rows below it, so it may be a header or a sample")]
     AmbiguousHeader { line: u64 },
+    #[error("{column} may name the rows, or may be data")]
+    AmbiguousId { column: String },
+    #[error("is not a list of a row, a column and a value: {0}")]
+    NotTriplets(String),
     #[error("has no column {0}")]
     NoSuchColumn(String),
     #[error("holds no numbers")]

@@ -1,27 +1,117 @@
+use std::io::{self, Read};
 use std::path::Path;
 
-use lowrank_core::Work;
-use lowrank_core::check::all_finite;
 use lowrank_core::memory::zeros;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::array::{Array, Order, Values, choose, read_arrays};
-use crate::error::{At, Cause, Error, Wanted};
+use crate::error::{At, Cause, Error, Wanted, catch_panic};
 use crate::file::{extension, read_large};
-use crate::numbers::{MatrixOptions, dropped_columns, read_numbers};
+use crate::format::Source;
+use crate::market::{BANNER, read_market};
+use crate::sheet::Sheet;
 use crate::table::Table;
+use crate::workbook::read_sheet;
+use crate::{Choice, Id, LabelledTable, MatrixOptions};
 
-/// Reads a matrix. Each row of the file becomes a column.
+/// Reads the numbers of a table. Each row of the file becomes a column.
 pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<DMatrix<f64>, Error> {
-    match extension(path).as_str() {
-        "npy" | "npz" | "mat" => read_arrays(path).and_then(|arrays| samples_of(arrays, options)),
-        "csv" | "tsv" | "txt" => {
-            read_large(path).and_then(|bytes| read_numbers(&Table::new(&bytes)?, options))
-        }
-        _ => Err(Cause::UnknownKind("a name that ends in .npy, .npz, .mat, .csv, .tsv or .txt")),
+    Ok(read_table(path, options)?.values)
+}
+
+/// Reads a table with its names. The path `-` is standard input.
+pub fn read_table(path: &Path, options: &MatrixOptions) -> Result<LabelledTable, Error> {
+    let table = read_tables(path, options, &[Choice::default()])?.remove(0);
+    match table.account.absent.first() {
+        Some(column) => Err(Cause::NoSuchColumn(format!("{column:?}"))).at(path),
+        None => Ok(table),
     }
-    .at(path)
+}
+
+/// Reads a file once, and makes a table for each of the `choices`. A column that was to be dropped
+/// but is not there is no error: the account lists it.
+pub fn read_tables(
+    path: &Path,
+    options: &MatrixOptions,
+    choices: &[Choice],
+) -> Result<Vec<LabelledTable>, Error> {
+    let cut = |sheet: Sheet<'_>| tables_of(sheet, options, choices);
+    let read = || match Source::of(path)? {
+        Source::Arrays => cut(LabelledTable::from(samples_of(read_arrays(path)?, options)?).into()),
+        Source::Cells if path == "-" => {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes)?;
+            read_bytes(&bytes, false, options, choices)
+        }
+        Source::Cells => {
+            read_bytes(&read_large(path)?, extension(path) == "xlsx", options, choices)
+        }
+    };
+    read().at(path)
+}
+
+fn read_bytes(
+    bytes: &[u8],
+    is_workbook: bool,
+    options: &MatrixOptions,
+    choices: &[Choice],
+) -> Result<Vec<LabelledTable>, Cause> {
+    let (table, remark) = if is_workbook || bytes.starts_with(b"PK\x03\x04") {
+        let (table, name) = catch_panic(|| read_sheet(bytes, options.array.as_deref()))?;
+        (table, Some(format!("The sheet is {name:?}.")))
+    } else if bytes.iter().take(1024).any(|&byte| byte == 0)
+        && encoding_rs::Encoding::for_bom(bytes).is_none()
+    {
+        return Err(Cause::Encoding);
+    } else if let Ok(table) = Table::new(bytes) {
+        (table, None)
+    } else {
+        // This is what Excel saves as plain CSV. A wrong guess can garble names, but no number.
+        let table = Table::of_text(encoding_rs::WINDOWS_1252.decode(bytes).0);
+        (table, Some("The text is not UTF-8, so it is read as Windows-1252.".into()))
+    };
+    if table.text.starts_with(BANNER) {
+        let unlisted = if options.triplets { f64::NAN } else { 0.0 };
+        let mut sheet = Sheet::from(LabelledTable::from(read_market(&table.text, unlisted)?));
+        let unlisted = if options.triplets { "missing" } else { "zero" };
+        sheet.account.remarks.push(format!("Any entry that is not listed is {unlisted}."));
+        let allows_missing = options.allows_missing || options.triplets;
+        let options = MatrixOptions { triplets: false, allows_missing, ..options.clone() };
+        return tables_of(sheet, &options, choices);
+    }
+    let mut sheet = Sheet::of_text(&table, options)?;
+    sheet.account.remarks.extend(remark);
+    tables_of(sheet, options, choices)
+}
+
+/// Columns are chosen from the table as it is after any change of shape.
+fn tables_of(
+    sheet: Sheet<'_>,
+    options: &MatrixOptions,
+    choices: &[Choice],
+) -> Result<Vec<LabelledTable>, Cause> {
+    if !options.transpose && !options.triplets {
+        return sheet.tables(options, choices);
+    }
+    let mut as_saved = options.clone();
+    if options.triplets && !matches!(options.id, Id::Given(_)) {
+        as_saved.id = Id::Given("at=0,at=1".into());
+    }
+    let mut table = sheet.tables(&as_saved, &[Choice::default()])?.remove(0);
+    if options.triplets {
+        table = table.pivoted()?;
+    }
+    if options.transpose {
+        free_memory::check(size_of_val(table.values.as_slice()))?;
+        table = table.transposed();
+        table.account.remarks.push("Each of the file's columns is a sample.".into());
+        if options.id == Id::Absent {
+            table.keys.clear();
+        }
+    }
+    Sheet::from(table)
+        .tables(&MatrixOptions { allows_missing: true, ..MatrixOptions::default() }, choices)
 }
 
 /// Gathers samples from values that run feature by feature, a few at a time to stay in the cache.
@@ -57,27 +147,12 @@ fn samples_of(mut arrays: Vec<Array>, options: &MatrixOptions) -> Result<DMatrix
             )));
         }
     };
-    let samples = match (array.values, array.order) {
+    Ok(match (array.values, array.order) {
         (Values::Numbers(all), Order::RowMajor) => DMatrix::from_vec(width, count, all),
         (Values::Numbers(all), Order::ColumnMajor) => {
             free_memory::check(size_of_val(&*all))?;
             from_features(&all, width, count)
         }
         _ => return Err(Cause::NoNumbers),
-    };
-    let dropped = dropped_columns(&options.drop, width, &[])?;
-    let samples = if dropped.is_empty() { samples } else { samples.remove_rows_at(&dropped) };
-    if samples.as_slice().par_chunks(Work::entries(1).items_per_task()).all(all_finite) {
-        return Ok(samples);
-    }
-    let is_bad = |value: &f64| value.is_infinite() || (value.is_nan() && !options.allows_missing);
-    match samples.as_slice().iter().position(is_bad) {
-        None => Ok(samples),
-        Some(at) => {
-            let mut kept = (0..width).filter(|column| !dropped.contains(column));
-            let (row, column) = (at / samples.nrows(), kept.nth(at % samples.nrows()).unwrap_or(0));
-            let place = format!("row {row}, column {column} (counting from 0)");
-            Err(Cause::Unsupported(format!("holds {} at {place}", samples[at])))
-        }
-    }
+    })
 }

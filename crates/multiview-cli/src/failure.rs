@@ -64,8 +64,13 @@ fn remedy_for_file(cause: &matrix_files::Cause) -> Option<&'static str> {
         Cause::AmbiguousHeader { .. } => "Say which with --header or --no-header",
         Cause::AmbiguousArrays { wanted: Wanted::Matrix, .. } => "Name it with --array",
         Cause::AmbiguousArrays { .. } => "Name them with --images and --labels",
-        Cause::Missing { .. } => "Fill it in, or let `rpca --missing` do so",
-        Cause::NotANumber { .. } => "Mend the cell, or use --header or --drop-column",
+        Cause::AmbiguousId { .. } => "Name it with --id, or keep it as data with --no-id",
+        Cause::NotTriplets(_) => "Leave out the others with --drop-column",
+        Cause::Missing { .. } => "Fill it in, or use `rpca --missing` or `cca --drop-missing`",
+        Cause::NotFinite { value, .. } if value.is_nan() => {
+            "Fill it in, or use `rpca --missing` or `cca --drop-missing`"
+        }
+        Cause::NotANumber { .. } => "Mend the cell, or use --drop-column, --id or --header",
         _ => return None,
     })
 }

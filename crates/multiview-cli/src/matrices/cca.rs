@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 use report::Table;
 use serde_json::json;
 
-use super::columns::Columns;
+use super::{Request, TableFlags};
 use crate::answer::Answer;
 use crate::outputs::{Force, Kind, Outputs};
 use crate::progress::{uninterrupted, watch};
@@ -29,7 +29,7 @@ pub struct Correlate {
     #[arg(long)]
     p_values: bool,
     #[command(flatten)]
-    columns: Columns,
+    columns: TableFlags,
     /// Save X's weights: a row for each of its columns, and a column for each component
     #[arg(long, value_name = "OUT")]
     x_weights: Option<PathBuf>,
@@ -77,12 +77,9 @@ impl Correlate {
             .chain(&scores)
             .flatten()
             .try_for_each(|path| outputs.claim(path, Kind::Matrix))?;
-        let views = self
-            .views
-            .iter()
-            .enumerate()
-            .map(|(place, path)| self.columns.read(path, place, false));
-        let (views, start) = (views.collect::<Result<Vec<_>>>()?, Instant::now());
+        let requests = Vec::from_iter(self.views.iter().map(|path| Request::new(path)));
+        let views = self.columns.read_matched(&requests)?.into_iter().map(|table| table.values);
+        let (views, start) = (views.collect::<Vec<_>>(), Instant::now());
         let (model, ridge) = watch("cca", |_| self.fit(&views))?;
         let mut answer = self.describe(&model, &views, ridge)?;
         answer.json["fit_seconds"] = start.elapsed().as_secs_f64().into();

@@ -1,9 +1,11 @@
 //! The subcommands for matrix files, in which a sample is a row.
 
 mod cca;
-mod columns;
 mod frames;
 mod rpca;
+#[allow(dead_code, reason = "its callers are on their way")]
+mod tables;
 
 pub use self::cca::Correlate;
 pub use self::rpca::Decompose;
+pub use self::tables::{Request, TableFlags};

@@ -7,8 +7,8 @@ use nalgebra::DMatrix;
 use rpca::{Decomposition, Error, Outliers, Pcp, Place, Run, Stopping};
 use serde_json::json;
 
-use super::columns::Columns;
 use super::frames::{Destination, Frames};
+use super::{Request, TableFlags};
 use crate::answer::Answer;
 use crate::outputs::{Force, Kind, Outputs};
 use crate::progress::{uninterrupted, watch};
@@ -51,7 +51,7 @@ pub struct Decompose {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    columns: Columns,
+    columns: TableFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -77,7 +77,8 @@ impl Decompose {
         let paths = [&self.low_rank, &self.sparse];
         let mut outputs = Outputs::new(self.force, vec![self.input.clone()]);
         paths.into_iter().flatten().try_for_each(|path| outputs.claim(path, Kind::Matrix))?;
-        let matrix = self.columns.read(&self.input, 0, self.missing)?;
+        let request = Request { allows_missing: self.missing, ..Request::new(&self.input) };
+        let matrix = self.columns.read(&[request])?.remove(0).values;
         self.check_memory(matrix.shape(), 0)?;
         let (parts, answer) = self.fit(&matrix)?;
         for (path, part) in paths.into_iter().zip([parts.low_rank(), parts.sparse()]) {

@@ -1,0 +1,10 @@
+//! Which rows and columns of a file are names, and which are data. `docs/tables.md` has the rules.
+
+mod first_row;
+mod header;
+mod keys;
+mod names;
+
+pub(crate) use self::header::take_header;
+pub(crate) use self::keys::{Uses, find_keys};
+pub(crate) use self::names::{counts_rows, holds_words, is_unnamed};
