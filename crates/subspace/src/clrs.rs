@@ -2,14 +2,17 @@ use lowrank_core::{
     Input, Iteration, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved,
 };
 use lowrank_linalg::{
-    add_product, frobenius_norm, gram, join_columns, largest_entry, polar, product, scale_rows,
-    signed_sum, solve_in_span, solve_shifted, transposed,
+    converted, frobenius_norm, join_columns, largest_entry, polar, product, solve_shifted,
 };
-use lowrank_prox::{GroupNorm, Groups, L1Norm, Nuclear, Prox, Split};
+use lowrank_prox::{GroupNorm, Groups, L1Norm, Prox, Split};
 use nalgebra::{DMatrix, DMatrixView};
 
 use crate::classes::Classes;
+use crate::factored::Factored;
+use crate::residual::difference;
+use crate::thresholder::Thresholder;
 use crate::views::Views;
+use crate::weights::Weights;
 use crate::{Error, Pca, Projection};
 
 /// Collective low-rank subspace (Ding and Fu, 2018).
@@ -92,8 +95,7 @@ impl Clrs {
     }
 }
 
-/// The views' `Z_i` and `E_i` lie side by side, and `Z` is in the coordinates of the row space of
-/// `X`.
+/// The views' `Z_i` and `E_i` lie side by side.
 struct Solver<'a, T: Real> {
     settings: &'a Clrs,
     views: &'a Views<T>,
@@ -103,23 +105,22 @@ struct Solver<'a, T: Real> {
     own: Vec<Own<T>>,
     /// Each `P_i'X_i`.
     own_scores: DMatrix<T>,
-    /// `Z`, and `P'X Z`.
-    weights: DMatrix<T>,
+    /// `Z` with each `J_i = Z_i`, and `P'X Z`.
+    weights: Weights<T>,
     rebuilt: DMatrix<T>,
     /// `E_i = P_i'X_i - P'X Z_i`.
     errors: Split<T>,
-    /// `J_i = Z_i`.
-    low_rank: Split<T>,
     error_penalty: GroupNorm<T>,
     difference_penalty: L1Norm<T>,
     is_first: bool,
 }
 
-/// One view's `P_i`, and `S_i = P_i - P`.
+/// One view's `P_i`, `S_i = P_i - P`, and the step for `J_i`.
 #[derive(Clone)]
 struct Own<T: Real> {
     projection: DMatrix<T>,
     difference: Split<T>,
+    thresholder: Thresholder<T>,
 }
 
 impl<T: Real> Iteration for Solver<'_, T> {
@@ -131,7 +132,7 @@ impl<T: Real> Iteration for Solver<'_, T> {
         }
         self.update_low_rank_copy()?;
         self.update_weights()?;
-        self.errors.update_copy(&self.unexplained()?, &self.error_penalty)?;
+        self.errors.update_copy(&self.unexplained(), &self.error_penalty)?;
         self.update_own()?;
         self.update_multipliers()
     }
@@ -140,8 +141,7 @@ impl<T: Real> Iteration for Solver<'_, T> {
         let scatter = self.classes.weighted_scatter(&self.rebuilt, self.settings.fisher(1.0))?;
         let mut sum = scatter.trace() + self.error_penalty.value(self.errors.copy())?;
         for (view, own) in self.views.each.iter().zip(&self.own) {
-            sum +=
-                Nuclear::new(T::one())?.value(self.weights.columns_range(view.columns.clone()))?;
+            sum += self.weights.value().columns(view.columns.clone())?.nuclear_norm()?;
             sum += self.difference_penalty.value(own.difference.copy())?;
         }
         Ok(sum.as_f64())
@@ -150,19 +150,23 @@ impl<T: Real> Iteration for Solver<'_, T> {
 
 impl<'a, T: Real> Solver<'a, T> {
     fn new(settings: &'a Clrs, views: &'a Views<T>, classes: Classes) -> Result<Self, Error> {
-        let (pooled, rho) = (join_columns(&views.samples())?, settings.rho.first);
-        let shared = Pca { dims: settings.dims }.fit(&pooled)?.basis;
-        let own = Own { projection: shared.clone(), difference: Split::new(shared.shape(), rho) };
+        let (samples, rho) = (views.widened(), settings.rho.first);
+        let pooled = join_columns(&Vec::from_iter(samples.iter().map(Into::into)))?;
+        let shared: DMatrix<T> = converted(Pca { dims: settings.dims }.fit(pooled)?.basis);
+        let own = Own {
+            projection: shared.clone(),
+            difference: Split::new(shared.shape(), rho),
+            thresholder: Thresholder::default(),
+        };
         Ok(Self {
             settings,
             views,
             classes,
             own: vec![own; views.each.len()],
-            own_scores: product(transposed(&shared), &pooled)?,
-            weights: DMatrix::zeros(views.rank(), views.count()),
+            own_scores: views.project_each(shared.ncols(), |_| shared.as_view())?,
+            weights: Weights::new(views),
             rebuilt: DMatrix::zeros(shared.ncols(), views.count()),
             errors: Split::new((shared.ncols(), views.count()), rho),
-            low_rank: Split::new((views.rank(), views.count()), rho),
             shared,
             error_penalty: GroupNorm::new(T::of(settings.weight), Groups::Columns)?,
             difference_penalty: L1Norm::new(T::of(settings.weight))?,
@@ -171,13 +175,13 @@ impl<'a, T: Real> Solver<'a, T> {
     }
 
     /// `P_i'X_i - P'X Z_i`, which `E_i` has to equal.
-    fn unexplained(&self) -> Result<DMatrix<T>, Error> {
-        signed_sum(&[&self.own_scores], &[&self.rebuilt])
+    fn unexplained(&self) -> DMatrix<T> {
+        difference(&self.own_scores, &self.rebuilt)
     }
 
     /// `K`, which `P'X Z` should be: each `P_i'X_i`, less the anchor of the errors.
-    fn wanted(&self) -> Result<DMatrix<T>, Error> {
-        signed_sum(&[&self.own_scores], &[&self.errors.anchor()])
+    fn wanted(&self) -> DMatrix<T> {
+        &self.own_scores - self.errors.anchor()
     }
 
     /// `2 M / rho`.
@@ -188,67 +192,67 @@ impl<'a, T: Real> Solver<'a, T> {
     /// `P = polar((V I + C (2 M / rho + I) C')^-1 (C K' + sum_i (P_i - the anchor of S_i)))`,
     /// with `C = X Z` and `V` views.
     fn update_shared(&mut self) -> Result<(), Error> {
-        let (pooled, views) = (&self.views.pooled, T::of(self.own.len() as f64));
-        let cleaned = scale_rows(self.weights.clone(), pooled.values.as_slice());
         let coefficients = self.fisher().map(|weight| weight + T::one());
-        let scatter = self.classes.weighted_scatter(&cleaned, coefficients)?;
-        let from_errors = product(&cleaned, transposed(&self.wanted()?))?;
+        let scatter = self.classes.weighted_scatter(&self.weights.value().right, coefficients)?;
+        let system = (scatter, T::of(self.own.len() as f64));
         let from_views = self.own.iter().map(|own| &own.projection - own.difference.anchor()).sum();
-        let solve = |inside: &DMatrix<T>| solve_shifted(scatter, views, inside + from_errors);
-        self.shared = polar(solve_in_span(&pooled.left, views, from_views, solve)?)?;
+        self.shared =
+            polar(self.weights.regress(self.views, system, &self.wanted(), from_views)?)?;
         Ok(())
     }
 
     /// Each `J_i`, by singular value thresholding.
     fn update_low_rank_copy(&mut self) -> Result<(), Error> {
-        let nuclear = Nuclear::new(T::one())?;
-        self.low_rank.update_copy_with(&self.weights, &mut |shifted, step, copy| {
-            self.views.each.iter().try_for_each(|view| {
-                let own = shifted.columns_range(view.columns.clone());
-                nuclear.prox_into(own, step, copy.columns_range_mut(view.columns.clone()))
-            })
+        let (threshold, count) = (T::of(self.errors.rho().recip()), self.views.count());
+        self.weights.update_copy(|shifted| {
+            let mut copy = Factored::zeros(shifted.left.nrows(), count);
+            for (view, own) in self.views.each.iter().zip(&mut self.own) {
+                let part =
+                    own.thresholder.settle(&shifted.columns(view.columns.clone())?, threshold)?;
+                let part = part.placed_at(view.columns.clone(), count);
+                copy = Factored::sum(&[(1.0, &copy), (1.0, &part)])?;
+            }
+            Ok(copy)
         })
     }
 
-    /// `(B'B + I) Z + B'B Z (2 M / rho) = B'K + the anchor of Z`, with `B = P'X`.
+    /// `(B'B + I) Z + B'B Z N = B'K + H`, with `B = P'X`, `N = 2 M / rho` and `H` the anchor of `Z`.
+    /// So `Z = H + B'W`, where `B B'W (N + I) + W = K - B H (N + I)`.
     fn update_weights(&mut self) -> Result<(), Error> {
-        let scores = self.views.project(&self.shared)?;
-        let mut right_side = self.low_rank.anchor();
-        add_product(&mut right_side, T::one(), &scores, &self.wanted()?)?;
-        // (I + c B'B)^-1 = I - B'(B B' + I / c)^-1 B, with one c for each eigenvalue of M.
-        let (inner, seen) = (gram(&scores), product(transposed(&scores), &right_side)?);
-        let solve =
-            |m: T, part: DMatrix<T>| solve_shifted(inner.clone(), (T::one() + m).recip(), part);
-        let solved = self.classes.map_parts(&seen, self.fisher(), solve)?;
-        self.weights = right_side;
-        add_product(&mut self.weights, -T::one(), &scores, &solved)?;
-        self.rebuilt = product(transposed(&scores), &self.weights)?;
-        Ok(())
+        let (wanted, coefficients) = (self.wanted(), self.fisher().map(|weight| weight + T::one()));
+        self.weights.project(self.views, &self.shared)?;
+        self.weights.update_value(|inner, anchored| {
+            let weighted =
+                self.classes.map_parts(&anchored, coefficients, |m, part| Ok(part * m))?;
+            let solve = |m: T, part: DMatrix<T>| solve_shifted(&inner * m, T::one(), part);
+            let step = self.classes.map_parts(&(wanted - weighted), coefficients, solve)?;
+            self.rebuilt = anchored + product(&inner, &step)?;
+            Ok(step)
+        })
     }
 
     /// `S_i` by soft thresholding, and then
     /// `P_i = (X_i X_i' + I)^-1 (X_i (P'X Z_i + the anchor of E_i)' + P + the anchor of S_i)`.
     fn update_own(&mut self) -> Result<(), Error> {
-        let scores = self.errors.anchor() + &self.rebuilt;
+        self.own_scores = self.errors.anchor() + &self.rebuilt;
         for (view, own) in self.views.each.iter().zip(&mut self.own) {
             let unshared = &own.projection - &self.shared;
             own.difference.update_copy(&unshared, &self.difference_penalty)?;
-            let rest = own.difference.anchor() + &self.shared;
-            own.projection = view.solve(&scores, rest.as_view())?;
+            own.projection = own.difference.anchor() + &self.shared;
+            view.reconcile(own.projection.as_view_mut(), &mut self.own_scores)?;
         }
-        self.own_scores =
-            self.views.project_each(scores.nrows(), |at| self.own[at].projection.as_view())?;
         Ok(())
     }
 
     /// Returns the largest entry of the constraints on `P_i`, or the norm of `Z - J`.
     fn update_multipliers(&mut self) -> Result<f64, Error> {
         let next_rho = self.settings.rho.after(self.errors.rho());
-        let of_weights = frobenius_norm(self.low_rank.update_multiplier(&self.weights, next_rho)?);
-        let unexplained = self.unexplained()?;
+        let of_weights = frobenius_norm(self.weights.residual()?);
+        self.weights.update_multiplier(self.errors.rho(), next_rho)?;
+        let unexplained = self.unexplained();
         let of_errors = largest_entry(self.errors.update_multiplier(&unexplained, next_rho)?);
         let mut residual = of_weights.max(of_errors);
-        for Own { projection, difference } in &mut self.own {
+        for Own { projection, difference, .. } in &mut self.own {
             let unshared = &*projection - &self.shared;
             residual =
                 residual.max(largest_entry(difference.update_multiplier(&unshared, next_rho)?));

@@ -18,6 +18,7 @@ mod axes;
 mod classes;
 mod closed_form;
 mod clrs;
+mod factored;
 mod lda;
 mod lpp;
 mod lrcs;
@@ -25,8 +26,10 @@ mod mvda;
 mod pca;
 mod residual;
 mod srrs;
+mod thresholder;
 mod views;
 mod wccn;
+mod weights;
 
 pub use clrs::Clrs;
 pub use lda::Lda;

@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use lowrank_core::{Error, Real, check, memory, view_name};
 use lowrank_linalg::{
-    Svd, converted, gram, join_columns, leading_svd, product, product_into, scale_rows,
-    solve_shifted, transposed, unit_columns,
+    Operand, Qr, add_product, converted, gram, invert_positive_definite, join_columns,
+    largest_entry, lower_triangle, product, product_into, qr, transposed, unit_columns,
 };
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
-/// The views `X_i` with each sample at norm 1, and `X = U S Q'` of them side by side.
+/// The views `X_i` with each sample at norm 1, and `X = T Q'` of them side by side.
 pub(crate) struct Views<T: Real> {
     pub each: Vec<View<T>>,
-    pub pooled: Svd<T>,
+    /// `T`. It is lower triangular, unless there are fewer samples than features and it is `X`.
+    pooled: DMatrix<T>,
+    /// `Q`, whose orthonormal columns span the rows of `X`.
+    pub row_space: DMatrix<T>,
 }
 
 pub(crate) struct View<T: Real> {
@@ -29,17 +32,15 @@ pub(crate) fn check_each<T: Real>(views: &[DMatrixView<'_, T>]) -> Result<(), Er
     Ok(views.iter().enumerate().try_for_each(|(at, &view)| check::data(view_name(at), view))?)
 }
 
-/// The SVD at the samples' numerical rank, which must not be 0. It first makes sure of the memory
-/// for a solver that has `variables` matrices with a row for each direction.
-pub(crate) fn factored(samples: DMatrix<f64>, variables: usize) -> Result<Svd<f64>, Error> {
+/// Requires a sample that is not zero, and the memory for a solver that has `variables` matrices
+/// with a row for each direction.
+pub(crate) fn check_pooled(samples: &DMatrix<f64>, variables: usize) -> Result<(), Error> {
     let (features, count) = samples.shape();
     memory::check::<f64>(count.saturating_mul(3 * features + variables * features.min(count)))?;
-    match leading_svd(samples, usize::MAX)? {
-        none if none.values.is_empty() => {
-            Err(Error::LowRank { rank: 0, samples: count, needed: 1 })
-        }
-        factors => Ok(factors),
+    if largest_entry(samples) == 0.0 {
+        return Err(Error::LowRank { rank: 0, samples: count, needed: 1 });
     }
+    Ok(())
 }
 
 pub(crate) fn block_diagonal<T: Real>(blocks: &[DMatrixView<'_, T>]) -> Result<DMatrix<T>, Error> {
@@ -55,50 +56,58 @@ pub(crate) fn block_diagonal<T: Real>(blocks: &[DMatrixView<'_, T>]) -> Result<D
 }
 
 impl<T: Real> Views<T> {
-    /// The factors are made once, and in double precision whatever the rounds use.
     pub fn new(views: &[DMatrixView<'_, T>]) -> Result<Self, Error> {
         check_each(views)?;
         for (at, view) in views.iter().enumerate() {
             check::shape(view_name(at), (views[0].nrows(), view.ncols()), view.shape())?;
         }
         let exact = unit_columns(converted(join_columns(views)?));
-        let Svd { left, values, right } = factored(exact.clone(), 8)?;
-        let pooled =
-            Svd { left: converted(left), values: values.map(T::of), right: converted(right) };
+        check_pooled(&exact, 8)?;
+        let (pooled, row_space) = if exact.ncols() < exact.nrows() {
+            (converted(&exact), DMatrix::identity(exact.ncols(), exact.ncols()))
+        } else {
+            let Qr { q, r } = qr(converted::<f64, T>(&exact).transpose())?;
+            (r.transpose(), q)
+        };
         let mut end = 0;
         let view = |view: &DMatrixView<'_, T>| {
             end += view.ncols();
             let columns = end - view.ncols()..end;
             let own = exact.columns_range(columns.clone());
-            let short = if is_wide(own.shape()) { gram(transposed(own)) } else { gram(own) };
-            let identity = DMatrix::identity(short.nrows(), short.nrows());
-            let inverse = converted(solve_shifted(short, 1.0, identity)?);
+            let mut short =
+                if own.ncols() > own.nrows() { gram(transposed(own)) } else { gram(own) };
+            short.set_diagonal(&short.diagonal().add_scalar(1.0));
+            let inverse = converted(invert_positive_definite(short)?);
             Ok(View { samples: converted(own), columns, inverse })
         };
-        Ok(Self { each: views.iter().map(view).collect::<Result<_, Error>>()?, pooled })
+        Ok(Self { each: views.iter().map(view).collect::<Result<_, Error>>()?, pooled, row_space })
     }
 
-    /// Each `X_i`.
-    pub fn samples(&self) -> Vec<DMatrixView<'_, T>> {
-        self.each.iter().map(|view| view.samples.as_view()).collect()
+    /// Each `X_i` in double precision, which a start needs to resolve their weak directions.
+    pub fn widened(&self) -> Vec<DMatrix<f64>> {
+        self.each.iter().map(|view| converted(&view.samples)).collect()
     }
 
     pub fn features(&self) -> usize {
-        self.pooled.left.nrows()
+        self.pooled.nrows()
     }
 
     pub fn count(&self) -> usize {
-        self.pooled.right.nrows()
+        self.row_space.nrows()
     }
 
-    pub fn rank(&self) -> usize {
-        self.pooled.values.len()
+    fn pooled(&self) -> Operand<'_, T> {
+        if self.pooled.is_square() { lower_triangle(&self.pooled) } else { (&self.pooled).into() }
     }
 
-    /// `Q'X'P = S U'P`: the transposed scores of all samples, in the coordinates of `Q`.
+    /// `Q'X'P`: the transposed scores of all samples, in the coordinates of `Q`.
     pub fn project(&self, projection: &DMatrix<T>) -> Result<DMatrix<T>, Error> {
-        let Svd { left, values, .. } = &self.pooled;
-        Ok(scale_rows(product(transposed(left), projection)?, values.as_slice()))
+        product(transposed(self.pooled()), projection)
+    }
+
+    /// `X Q W`: the sums of the samples under weights that are in the coordinates of `Q`.
+    pub fn combine(&self, weights: &DMatrix<T>) -> Result<DMatrix<T>, Error> {
+        product(self.pooled(), weights)
     }
 
     /// Each view under a projection of its own, side by side.
@@ -117,22 +126,24 @@ impl<T: Real> Views<T> {
 }
 
 impl<T: Real> View<T> {
-    /// `(X_i X_i' + I)^-1 (X_i W_i' + R)`, where `W_i` is this view's part of `scores`.
-    pub fn solve(
+    /// Replaces a `projection` `R` by `P = (X_i X_i' + I)^-1 (X_i W' + R)`, and `W`, which is this
+    /// view's part of `scores`, by `P'X_i`. It adds a correction to `R`, so its rounding is in
+    /// proportion to `W - R'X_i`.
+    pub fn reconcile(
         &self,
-        scores: &DMatrix<T>,
-        rest: DMatrixView<'_, T>,
-    ) -> Result<DMatrix<T>, Error> {
-        let own = scores.columns_range(self.columns.clone());
-        if is_wide(self.samples.shape()) {
-            return product(&self.inverse, &(product(&self.samples, transposed(own))? + rest));
+        mut projection: DMatrixViewMut<'_, T>,
+        scores: &mut DMatrix<T>,
+    ) -> Result<(), Error> {
+        let mut own = scores.columns_range_mut(self.columns.clone());
+        let mut unmet = join_columns(&[own.as_view()])?;
+        add_product(&mut unmet, -T::one(), transposed(projection.as_view()), &self.samples)?;
+        if self.samples.ncols() > self.samples.nrows() {
+            let gradient = product(&self.samples, transposed(&unmet))?;
+            add_product(projection.columns_range_mut(..), T::one(), &self.inverse, &gradient)?;
+            return product_into(own, transposed(projection.as_view()), &self.samples);
         }
-        let unmet = own - product(transposed(rest), &self.samples)?;
-        Ok(product(&self.samples, &product(&self.inverse, transposed(&unmet))?)? + rest)
+        let remaining = product(&unmet, &self.inverse)?;
+        own -= &remaining;
+        add_product(projection, T::one(), &self.samples, transposed(&remaining))
     }
-}
-
-/// From here on, a system in the features is the cheaper way.
-fn is_wide((features, samples): (usize, usize)) -> bool {
-    3 * samples >= 2 * features
 }

@@ -81,11 +81,12 @@ pub fn averaging(labels: &[usize]) -> Matrix {
     })
 }
 
-/// Solves `A Z + B Z M = C` as one large linear system.
+/// Solves `A Z + B Z M = C` for a positive definite `M`, along each of its eigenvectors in turn.
 pub fn sylvester(a: &Matrix, b: &Matrix, m: &Matrix, c: &Matrix) -> Matrix {
-    let system = identity(m.nrows()).kronecker(a) + m.transpose().kronecker(b);
-    let solved = inverse(system) * DVector::from_column_slice(c.as_slice());
-    Matrix::from_column_slice(c.nrows(), c.ncols(), solved.as_slice())
+    let (_, values, vectors) = svd(m);
+    let solve = |(vector, &value)| inverse(a + b * value) * (c * vector);
+    let solved: Vec<DVector<f64>> = vectors.column_iter().zip(&values).map(solve).collect();
+    Matrix::from_columns(&solved) * vectors.transpose()
 }
 
 /// The elastic net's codes, by coordinate descent.

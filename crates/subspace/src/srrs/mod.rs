@@ -4,14 +4,15 @@ mod solver;
 
 use lowrank_core::{Input, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved};
 use lowrank_linalg::{
-    add_product, converted, eigh_leading, l2_norm, product, scale_columns, transposed, unit_columns,
+    ShortGram, Svd, converted, eigh_leading, l2_norm, leading_svd, numerical_svd, product,
+    scale_columns, transposed, unit_columns,
 };
 use nalgebra::DMatrix;
 
-use self::solver::{Solver, constant_directions};
+use self::solver::{Solver, scatter_beyond_rounding};
 use crate::axes::within_range;
 use crate::classes::Classes;
-use crate::views::factored;
+use crate::views::check_pooled;
 use crate::{Error, Projection};
 
 type Matrix = DMatrix<f64>;
@@ -118,7 +119,7 @@ impl Srrs {
         self.rho.check()?;
         let classes = Classes::new(labels, samples.ncols())?;
         let norms = Vec::from_iter(samples.as_slice().chunks(samples.nrows()).map(l2_norm));
-        let factors = factored(unit_columns(samples), 14)?;
+        let factors = factored(&unit_columns(samples))?;
         let mut solver = Solver::new(self, &factors, &classes)?;
         let report = self.stopping.iterate(&mut solver, observer)?;
 
@@ -130,15 +131,30 @@ impl Srrs {
 
     /// The leading eigenvectors of `5 St - Sb + eta F F'`, among the directions in which `F` varies.
     fn directions(&self, cleaned: &Matrix, classes: &Classes) -> Result<Matrix, Error> {
-        let constant = constant_directions(cleaned)?;
-        let varying = cleaned.nrows() - constant.ncols();
-        if varying == 0 {
+        let count = |values: &[f64]| values.iter().take_while(|&&value| value > 0.0).count();
+        let varying = eigh_leading(scatter_beyond_rounding(cleaned)?, count)?.vectors;
+        if varying.is_empty() {
             return Err(Error::NoVariance(0));
         }
-        let mut inside = cleaned.clone();
-        add_product(&mut inside, -1.0, &constant, &product(transposed(&constant), cleaned)?)?;
         let weights = [TOTAL_SCATTER + self.eta, TOTAL_SCATTER - 1.0 + self.eta, self.eta];
-        let scatter = classes.weighted_scatter(&inside, weights)?;
-        Ok(eigh_leading(scatter, |_| self.dims.min(varying))?.vectors)
+        let scatter =
+            classes.weighted_scatter(&product(transposed(&varying), cleaned)?, weights)?;
+        product(&varying, &eigh_leading(scatter, |_| self.dims)?.vectors)
+    }
+}
+
+/// `X = U S Q'` at the samples' numerical rank.
+fn factored(samples: &Matrix) -> Result<Svd<f64>, Error> {
+    check_pooled(samples, 14)?;
+    if samples.ncols() < samples.nrows() {
+        return leading_svd(samples, usize::MAX);
+    }
+    // From `X X'`, `U` is exact and only the weakest columns of `Q` are off, where `Z` is all but
+    // zero. So a third of the digits is enough for them.
+    let estimate = ShortGram::new(samples.as_view())?.estimate()?;
+    let values = estimate.values();
+    match values.iter().all(|&value| value > values[0] * f64::EPSILON.cbrt()) {
+        true => estimate.to_svd(values.len()),
+        false => numerical_svd(samples),
     }
 }

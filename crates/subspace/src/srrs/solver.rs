@@ -3,19 +3,19 @@
 
 use lowrank_core::{Error, Iteration};
 use lowrank_linalg::{
-    Svd, add_product, centred, cholesky, column_mean, eigh, gram, product, scale_rows, signed_sum,
-    solve_shifted, transposed,
+    Svd, add_product, cholesky, column_mean, column_of, eigh_leading, product, product_into,
+    scale_rows, scatter, solve_shifted, transposed,
 };
-use lowrank_prox::{GroupNorm, Groups, NuclearTracker, Prox, Split};
+use lowrank_prox::{GroupNorm, Groups, Prox, Split};
 
 use super::{Matrix, Srrs};
 use crate::classes::Classes;
+use crate::factored::Factored;
 use crate::residual::bound_on_entries;
+use crate::thresholder::Thresholder;
 
 /// The authors' ridge on `X'P P'X`.
 const RIDGE: f64 = 1e-4;
-/// The step for `J` may be off by this share of the last residual.
-const STEP_ERROR: f64 = 1e-3;
 
 pub(super) struct Solver<'a> {
     settings: &'a Srrs,
@@ -24,16 +24,19 @@ pub(super) struct Solver<'a> {
     /// `U'X` and `Q'Z`.
     data: Matrix,
     weights: Matrix,
+    /// `U'(X - X Z)`.
+    unexplained: Matrix,
     /// `E = X - X Z`.
     errors: Split<f64>,
     /// `J = Z`.
     low_rank: Split<f64>,
     error_penalty: GroupNorm<f64>,
-    tracker: NuclearTracker<f64>,
+    thresholder: Thresholder<f64>,
     /// The weight of the within-class term. The authors divide it by rho in every round.
     supervision: f64,
-    /// The last round's residual.
-    residual: Option<f64>,
+    /// Whether `X Z` has varied in every direction. Later rounds weaken some, but remove none.
+    has_full_rank: bool,
+    is_first: bool,
 }
 
 impl Iteration for Solver<'_> {
@@ -42,16 +45,13 @@ impl Iteration for Solver<'_> {
     fn round(&mut self) -> Result<f64, Error> {
         self.update_low_rank_copy()?;
         self.supervision /= self.errors.rho();
-        self.weights = self.next_weights()?;
-        let unexplained = signed_sum(&[&self.data], &[&self.cleaned()])?;
-        self.errors.update_copy(&unexplained, &self.error_penalty)?;
-        let residual = self.update_multipliers(&unexplained)?;
-        Ok(*self.residual.insert(residual))
+        self.update_weights()?;
+        self.update_errors()?;
+        self.update_multipliers()
     }
 
     fn objective(&self) -> Result<f64, Error> {
-        let nuclear_norm: f64 = self.tracker.values().iter().sum();
-        Ok(nuclear_norm + self.error_penalty.value(self.errors.copy())?)
+        Ok(self.thresholder.nuclear_norm() + self.error_penalty.value(self.errors.copy())?)
     }
 }
 
@@ -70,11 +70,13 @@ impl<'a> Solver<'a> {
             weights: factors.right.transpose(),
             errors: Split::new(data.shape(), settings.rho.first),
             low_rank: Split::new(data.shape(), settings.rho.first),
+            unexplained: data.clone(),
             data,
             error_penalty: GroupNorm::new(settings.error_weight, Groups::Columns)?,
-            tracker: NuclearTracker::default(),
+            thresholder: Thresholder::default(),
             supervision: settings.supervision,
-            residual: None,
+            has_full_rank: false,
+            is_first: true,
         })
     }
 
@@ -85,29 +87,30 @@ impl<'a> Solver<'a> {
 
     /// `J`, by singular value thresholding. It stays zero in the first round.
     fn update_low_rank_copy(&mut self) -> Result<(), Error> {
-        let Some(residual) = self.residual else { return Ok(()) };
-        let allowed = STEP_ERROR * residual.min(1.0).max(100.0 * self.settings.stopping.tolerance);
+        if std::mem::take(&mut self.is_first) {
+            return Ok(());
+        }
         self.low_rank.update_copy_with(&self.weights, &mut |shifted, step, copy| {
-            self.tracker.threshold_into(shifted, step, allowed, copy)
+            let Factored { left, right } = self.thresholder.follow(shifted, step)?;
+            product_into(copy, &left, &right)
         })
     }
 
-    /// Solves `(X'X + I) Z + supervision (X'P P'X + ridge I) Z ((1 + eta) I - Hc) = C`, where `C` is
-    /// `X'(X - the anchor of E) + the anchor of Z`.
+    /// Solves `(X'X + I) Z + supervision (X'P P'X + ridge I) Z ((1 + eta) I - Hc) = C`.
     ///
     /// Within the loop `P` keeps every direction in which `X Z` varies. So `P P' = I - N N'` for
     /// the few that it lacks, and the system is diagonal but for those.
-    fn next_weights(&self) -> Result<Matrix, Error> {
+    fn update_weights(&mut self) -> Result<(), Error> {
         let (values, eta) = (&self.factors.values, self.settings.eta);
-        let wanted = signed_sum(&[&self.data], &[&self.errors.anchor()])?;
-        let right_side = scale_rows(wanted, values.as_slice()) + self.low_rank.anchor();
         let inverse_diagonal = |m: f64| values.map(|s| (s * s + 1.0 + m * (s * s + RIDGE)).recip());
         if self.supervision < f64::EPSILON {
-            return Ok(scale_rows(right_side, inverse_diagonal(0.0).as_slice()));
+            self.weights = scale_rows(self.take_right_side(), inverse_diagonal(0.0).as_slice());
+            return Ok(());
         }
-        let lacking = scale_rows(constant_directions(&self.cleaned())?, values.as_slice());
+        let lacking = scale_rows(self.constant_directions()?, values.as_slice());
+        let right_side = self.take_right_side();
         let coefficients = [1.0 + eta, eta, eta].map(|share| share * self.supervision);
-        self.classes.map_parts(&right_side, coefficients, |m, part| {
+        self.weights = self.classes.map_parts(&right_side, coefficients, |m, part| {
             let inverse = inverse_diagonal(m);
             let mut solved = scale_rows(part, inverse.as_slice());
             if !lacking.is_empty() {
@@ -118,29 +121,66 @@ impl<'a> Solver<'a> {
                 add_product(&mut solved, m, &scaled, &correction)?;
             }
             Ok(solved)
-        })
+        })?;
+        Ok(())
+    }
+
+    /// `C = X'(X - the anchor of E) + the anchor of Z`, in one pass and in the memory of `Z`.
+    fn take_right_side(&mut self) -> Matrix {
+        let mut right_side = std::mem::take(&mut self.weights);
+        let (values, Self { data, errors, low_rank, .. }) =
+            (self.factors.values.as_slice(), &*self);
+        let (e, u) = (errors.copy(), errors.scaled_multiplier());
+        let (j, v) = (low_rank.copy(), low_rank.scaled_multiplier());
+        for (at, out) in right_side.as_mut_slice().chunks_exact_mut(values.len()).enumerate() {
+            let [x, e, u, j, v] = [data, e, u, j, v].map(|all| column_of(all.as_view(), at));
+            for (i, out) in out.iter_mut().enumerate() {
+                *out = values[i] * (x[i] - e[i] + u[i]) + j[i] - v[i];
+            }
+        }
+        right_side
+    }
+
+    /// An orthonormal basis of the directions in which `X Z` does not vary.
+    fn constant_directions(&mut self) -> Result<Matrix, Error> {
+        if !self.has_full_rank {
+            let scatter = scatter_beyond_rounding(&self.cleaned())?;
+            if cholesky(&scatter).is_err() {
+                let count = |negated: &[f64]| negated.iter().take_while(|&&it| it >= 0.0).count();
+                return Ok(eigh_leading(-scatter, count)?.vectors);
+            }
+            self.has_full_rank = true;
+        }
+        Ok(Matrix::zeros(self.data.nrows(), 0))
+    }
+
+    /// `E`, by shrinking the columns of `X - X Z` and its multiplier.
+    fn update_errors(&mut self) -> Result<(), Error> {
+        let values = self.factors.values.as_slice();
+        for (at, out) in self.unexplained.as_mut_slice().chunks_exact_mut(values.len()).enumerate()
+        {
+            let [x, z] = [&self.data, &self.weights].map(|all| column_of(all.as_view(), at));
+            for (((out, x), z), value) in out.iter_mut().zip(x).zip(z).zip(values) {
+                *out = x - value * z;
+            }
+        }
+        self.errors.update_copy(&self.unexplained, &self.error_penalty)
     }
 
     /// Returns the largest entry of either constraint's residual.
-    fn update_multipliers(&mut self, unexplained: &Matrix) -> Result<f64, Error> {
+    fn update_multipliers(&mut self) -> Result<f64, Error> {
         let next_rho = self.settings.rho.after(self.errors.rho());
         let (Svd { left, right, .. }, tolerance) = (self.factors, self.settings.stopping.tolerance);
-        let of_errors = self.errors.update_multiplier(unexplained, next_rho)?;
+        let of_errors = self.errors.update_multiplier(&self.unexplained, next_rho)?;
         let of_weights = self.low_rank.update_multiplier(&self.weights, next_rho)?;
-        let largest = |basis, residual| bound_on_entries(basis, residual, tolerance);
-        Ok(largest(left, of_errors)?.max(largest(right, of_weights)?))
+        bound_on_entries(&[(left, of_errors), (right, of_weights)], tolerance)
     }
 }
 
-/// An orthonormal basis of the directions in which the samples do not vary.
-pub(super) fn constant_directions(samples: &Matrix) -> Result<Matrix, Error> {
-    let mut scatter = gram(transposed(&centred(samples, &column_mean(samples)?)?));
+/// The samples' scatter, lowered so that a direction in which they do not vary has no positive value.
+pub(super) fn scatter_beyond_rounding(samples: &Matrix) -> Result<Matrix, Error> {
+    let mut scatter = scatter(&[samples.as_view()], &[column_mean(samples)?])?;
     let rounding = scatter.trace() * f64::EPSILON * 16.0;
     scatter.set_diagonal(&scatter.diagonal().add_scalar(-rounding));
-    if cholesky(&scatter).is_ok() {
-        return Ok(Matrix::zeros(samples.nrows(), 0));
-    }
-    let eigen = eigh(scatter)?;
-    let varying = eigen.values.iter().take_while(|&&value| value > 0.0).count();
-    Ok(eigen.vectors.columns_range(varying..).into_owned())
+    Ok(scatter)
 }

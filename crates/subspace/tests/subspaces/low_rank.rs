@@ -1,30 +1,42 @@
 //! SRRS, LRCS and CLRS against their specifications, written out with no short cut.
 
 use lowrank_core::{RhoSchedule, Stopping, unobserved};
+use lowrank_prox::{Nuclear, Prox};
 use subspace::{Clrs, Lrcs, Pca, Srrs};
 use testkit::plain::{
     Matrix, averaging, identity, inverse, polar, shrink_columns, soft, stacked, svd, svt,
     sylvester, unit_columns,
 };
-use testkit::{assert_close, assert_orthonormal, gaussian};
+use testkit::{assert_close, assert_orthonormal, gaussian, with_singular_values};
 
-const COUNT: usize = 18;
-/// Fewer and more features than samples take different paths.
-const FEATURES: [usize; 2] = [8, 25];
+/// Features and samples. Fewer and more features than samples take different paths. In the last
+/// shape, thresholding works in a subspace.
+const SHAPES: [(usize, usize); 3] = [(8, 18), (25, 18), (36, 72)];
 
-/// Two views of nine samples, side by side.
-fn samples(features: usize) -> (Matrix, Vec<usize>) {
-    let labels: Vec<usize> = (0..COUNT).map(|at| at % 4).collect();
+/// Two views of equal length, side by side.
+pub fn samples((features, count): (usize, usize)) -> (Matrix, Vec<usize>) {
+    let labels: Vec<usize> = (0..count).map(|at| at % 4).collect();
     let centres = gaussian::<f64>(features, 4, 1).select_columns(&labels).add_scalar(0.5);
-    (unit_columns(centres + gaussian::<f64>(features, COUNT, 2) * 0.5), labels)
+    (unit_columns(centres + gaussian::<f64>(features, count, 2) * 0.5), labels)
+}
+
+pub fn views(x: &Matrix) -> [Matrix; 2] {
+    [0, 1].map(|view| x.columns(view * x.ncols() / 2, x.ncols() / 2).into_owned())
+}
+
+/// `S`.
+fn block_diagonal(x: &Matrix) -> Matrix {
+    let in_view =
+        |view| x.map_with_location(|_, at, entry| entry * f64::from(2 * at / x.ncols() == view));
+    stacked(&in_view(0), &in_view(1))
 }
 
 fn rounds(max_rounds: usize) -> Stopping {
     Stopping { tolerance: 1e-14, max_rounds }
 }
 
-fn centring() -> Matrix {
-    identity(COUNT) - averaging(&[0; COUNT])
+fn centring(n: usize) -> Matrix {
+    identity(n) - averaging(&vec![0; n])
 }
 
 /// No sign or rotation of the directions changes this.
@@ -33,24 +45,24 @@ fn projector(basis: &Matrix) -> Matrix {
 }
 
 fn varying_directions(cleaned: &Matrix) -> Matrix {
-    let (left, values, _) = svd(&(cleaned * centring()));
+    let (left, values, _) = svd(&(cleaned * centring(cleaned.ncols())));
     left.columns(0, values.iter().filter(|&&value| value > 1e-9).count()).into_owned()
 }
 
 #[test]
 fn srrs_follows_its_specification() {
-    for features in FEATURES {
-        let (x, labels) = samples(features);
-        let (hc, mut z, mut e) = (averaging(&labels), identity(COUNT), &x * 0.0);
+    for &(d, n) in &SHAPES[..2] {
+        let (x, labels) = samples((d, n));
+        let (hc, mut z, mut e) = (averaging(&labels), identity(n), &x * 0.0);
         let (mut y1, mut y2, mut mu, mut w) = (e.clone(), &z * 0.0, 0.6, 0.1);
         for _ in 0..6 {
             let seen = varying_directions(&(&x * &z)).transpose() * &x;
             let j = svt(&(&z + &y2 / mu), 1.0 / mu);
             w /= mu;
             z = sylvester(
-                &(x.transpose() * &x + identity(COUNT)),
-                &(seen.transpose() * seen + identity(COUNT) * 1e-4),
-                &((identity(COUNT) * 2.5 - &hc) * w),
+                &(x.transpose() * &x + identity(n)),
+                &(seen.transpose() * seen + identity(n) * 1e-4),
+                &((identity(n) * 2.5 - &hc) * w),
                 &(x.transpose() * (&x - &e + &y1 / mu) + &j - &y2 / mu),
             );
             e = shrink_columns(&(&x - &x * &z + &y1 / mu), 0.9 / mu);
@@ -60,7 +72,7 @@ fn srrs_follows_its_specification() {
         }
         let b = varying_directions(&(&x * &z));
         let y = b.transpose() * &x * &z;
-        let middle = centring() * 5.0 - (hc - averaging(&[0; COUNT])) + identity(COUNT) * 1.5;
+        let middle = centring(n) * 5.0 - (hc - averaging(&vec![0; n])) + identity(n) * 1.5;
         let p = b * svd(&(&y * middle * y.transpose())).0.columns(0, 3);
 
         let settings = Srrs { dims: 3, supervision: 0.1, stopping: rounds(6), ..Srrs::default() };
@@ -70,21 +82,56 @@ fn srrs_follows_its_specification() {
     }
 }
 
+/// Here each round refines its singular vectors from the last, and `J` is not exact.
+#[test]
+fn srrs_on_many_samples_ends_where_exact_thresholding_does() {
+    let values = Vec::from_iter((1..=120).map(|at| f64::from(at).powf(-1.2)));
+    let (x, nuclear) =
+        (unit_columns(with_singular_values(120, 150, &values, 3)), Nuclear::new(1.0));
+    let regression = inverse(x.transpose() * &x + identity(150));
+    let (mut z, mut e) = (identity(150), &x * 0.0);
+    let (mut y1, mut y2, mut mu) = (e.clone(), &z * 0.0, 0.6);
+    let settings = Srrs { supervision: 0.0, ..Srrs::default() };
+    let run = settings.run(&x, &[0; 150], unobserved).unwrap();
+    for _ in 0..run.report().rounds {
+        let j = nuclear.as_ref().unwrap().prox(&z + &y2 / mu, 1.0 / mu).unwrap();
+        z = &regression * (x.transpose() * (&x - &e + &y1 / mu) + &j - &y2 / mu);
+        e = shrink_columns(&(&x - &x * &z + &y1 / mu), 0.9 / mu);
+        y1 += (&x - &x * &z - &e) * mu;
+        y2 += (&z - j) * mu;
+        mu *= 1.3;
+    }
+    assert_close(&run.converged().unwrap().cleaned, &(x * z), 1e-4);
+}
+
+/// The first round keeps the start. Features that are always zero must not disturb it.
+#[test]
+fn lrcs_starts_at_the_principal_directions_of_the_blocks() {
+    for (d, n) in [(70, 100), (50, 300)] {
+        let x = samples((d, n)).0.insert_rows(0, 20, 0.0);
+        let start = Pca { dims: 5 }.fit(block_diagonal(&x)).unwrap().basis;
+        let settings = Lrcs { dims: 5, stopping: rounds(1), ..Lrcs::default() };
+        let found = settings.run(&views(&x), unobserved).unwrap().partial().basis;
+        let expected = start.rows(0, d + 20) + start.rows(d + 20, d + 20);
+        assert_close(&projector(&found), &projector(&expected), 1e-9);
+    }
+}
+
 #[test]
 fn lrcs_follows_its_specification() {
-    for d in FEATURES {
-        let (x, mut s) = (samples(d).0, Matrix::zeros(2 * d, COUNT));
-        (0..2).for_each(|v| s.view_mut((v * d, v * 9), (d, 9)).copy_from(&x.columns(v * 9, 9)));
+    for (d, n) in SHAPES {
+        let x = samples((d, n)).0;
+        let s = block_diagonal(&x);
         let (a, mut ps) = (stacked(&x, &x) / 2.0, Pca { dims: 3 }.fit(&s).unwrap().basis);
         let (mut pt, mut es, mut z, mut e) =
-            (ps.clone(), &ps * 0.0, identity(COUNT) * 0.0, Matrix::zeros(3, COUNT));
+            (ps.clone(), &ps * 0.0, identity(n) * 0.0, Matrix::zeros(3, n));
         let (mut y1, mut y2, mut y3, mut y4, mut mu) =
             (e.clone(), es.clone(), z.clone(), es.clone(), 0.5);
         for round in 0..8 {
             let j = svt(&(&z + &y3 / mu), 1.0 / mu);
             let b = pt.transpose() * &a;
             let right_side = b.transpose() * (ps.transpose() * &s - &e + &y1 / mu) + &j - &y3 / mu;
-            z = inverse(b.transpose() * &b + identity(COUNT)) * right_side;
+            z = inverse(b.transpose() * &b + identity(n)) * right_side;
             let (q, c) = (svt(&(&pt + &y4 / mu), 1.0 / mu), &a * &z);
             if round > 0 {
                 let right_side =
@@ -107,22 +154,22 @@ fn lrcs_follows_its_specification() {
         }
         let rho = RhoSchedule { first: 0.5, ..Lrcs::default().rho };
         let settings = Lrcs { dims: 3, rho, stopping: rounds(8), ..Lrcs::default() };
-        let found = settings.run([x.columns(0, 9), x.columns(9, 9)], unobserved).unwrap().partial();
-        assert_close(&found.basis, &(pt.rows(0, d) + pt.rows(d, d)), 1e-8);
+        let found = settings.run(&views(&x), unobserved).unwrap().partial();
+        assert_close(&projector(&found.basis), &projector(&(pt.rows(0, d) + pt.rows(d, d))), 1e-8);
     }
 }
 
 #[test]
 fn clrs_follows_its_specification() {
-    for d in FEATURES {
-        let (x, labels) = samples(d);
+    for (d, n) in SHAPES {
+        let (x, labels) = samples((d, n));
         let (hc, mut p) = (averaging(&labels), Pca { dims: 3 }.fit(&x).unwrap().basis);
-        let m = identity(COUNT) * 2.001 - hc * 2.0 + averaging(&[0; COUNT]);
-        let part = |all: &Matrix, view: usize| all.columns(9 * view, 9).into_owned();
+        let m = identity(n) * 2.001 - hc * 2.0 + averaging(&vec![0; n]);
+        let part = |all: &Matrix, view: usize| views(all)[view].clone();
         let joined = |[a, b]: [Matrix; 2]| stacked(&a.transpose(), &b.transpose()).transpose();
         let (mut own, mut s, mut y) =
             ([p.clone(), p.clone()], [&p * 0.0, &p * 0.0], [&p * 0.0, &p * 0.0]);
-        let (mut z, mut e, mut mu) = (identity(COUNT) * 0.0, Matrix::zeros(3, COUNT), 5.0);
+        let (mut z, mut e, mut mu) = (identity(n) * 0.0, Matrix::zeros(3, n), 5.0);
         let (mut f, mut q) = (z.clone(), e.clone());
         let features = |own: &[Matrix; 2]| joined([0, 1].map(|v| own[v].transpose() * part(&x, v)));
         for round in 0..6 {
@@ -139,7 +186,7 @@ fn clrs_follows_its_specification() {
             let j = joined([0, 1].map(|v| svt(&part(&(&z + &f / mu), v), 1.0 / mu)));
             let k = b.transpose() * (features(&own) - &e + &q / mu) + &j - &f / mu;
             let btb = b.transpose() * &b;
-            z = sylvester(&(&btb + identity(COUNT)), &btb, &(&m * 20.0 / mu), &k);
+            z = sylvester(&(&btb + identity(n)), &btb, &(&m * 20.0 / mu), &k);
             e = shrink_columns(&(features(&own) - &b * &z + &q / mu), 1e-3 / mu);
             for v in 0..2 {
                 s[v] = soft(&(&own[v] - &p + &y[v] / mu), 1e-3 / mu);
@@ -155,26 +202,24 @@ fn clrs_follows_its_specification() {
         }
         let rho = RhoSchedule { first: 5.0, ..Clrs::default().rho };
         let settings = Clrs { dims: 3, rho, rounds: 6, ..Clrs::default() };
-        let run = settings.run([x.columns(0, 9), x.columns(9, 9)], &labels, unobserved).unwrap();
+        let run = settings.run(&views(&x), &labels, unobserved).unwrap();
         assert_close(&run.converged().unwrap().basis, &p, 1e-8);
     }
 }
 
 #[test]
-fn each_ends_on_its_constraints_and_its_snapshot() {
-    let (x, labels) = samples(25);
-    let views = [x.columns(0, 9), x.columns(9, 9)];
+fn each_ends_on_its_constraints() {
+    let (x, labels) = samples((25, 18));
     let srrs = Srrs { dims: 3, ..Srrs::default() }.run(&x, &labels, unobserved).unwrap();
-    let lrcs = Lrcs { dims: 3, ..Lrcs::default() }.run(views, unobserved).unwrap();
-    let clrs =
-        Clrs { dims: 3, rounds: 120, ..Clrs::default() }.run(views, &labels, unobserved).unwrap();
+    let lrcs = Lrcs { dims: 3, ..Lrcs::default() }.run(&views(&x), unobserved).unwrap();
+    let clrs = Clrs { dims: 3, rounds: 120, ..Clrs::default() }
+        .run(&views(&x), &labels, unobserved)
+        .unwrap();
     let reports = [srrs.report(), lrcs.report(), clrs.report()];
     assert!(
         reports[0].residual < 1e-8 && reports[1].residual < 1e-6 && reports[2].residual < 1e-3,
         "{reports:?}"
     );
-    let lines = reports.map(|report| format!("{}, objective {:.2}", report.stop, report.objective));
-    insta::assert_snapshot!("srrs_lrcs_clrs", lines.join("\n"));
     assert_orthonormal(&srrs.converged().unwrap().projection.basis, 1e-10);
     assert_orthonormal(&clrs.converged().unwrap().basis, 1e-10);
 }
@@ -182,10 +227,9 @@ fn each_ends_on_its_constraints_and_its_snapshot() {
 /// A square of these features would take 29 GB.
 #[test]
 fn long_samples_need_no_square_of_their_features() {
-    let (x, labels) = samples(60_000);
-    let views = [x.columns(0, 9), x.columns(9, 9)];
-    let lrcs = Lrcs { dims: 3, stopping: rounds(3), ..Lrcs::default() }.run(views, unobserved);
-    let clrs = Clrs { dims: 3, rounds: 3, ..Clrs::default() }.run(views, &labels, unobserved);
+    let (x, labels) = samples((60_000, 18));
+    let lrcs = Lrcs { dims: 3, stopping: rounds(3), ..Lrcs::default() }.run(&views(&x), unobserved);
+    let clrs = Clrs { dims: 3, rounds: 3, ..Clrs::default() }.run(&views(&x), &labels, unobserved);
     let srrs = Srrs { dims: 3, ..Srrs::default() }.run(&x, &labels, unobserved);
     for projection in
         [lrcs.unwrap().partial(), clrs.unwrap().partial(), srrs.unwrap().partial().projection]

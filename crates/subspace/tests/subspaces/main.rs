@@ -5,3 +5,4 @@
 mod contract;
 mod low_rank;
 mod projections;
+mod trajectory;
