@@ -1,6 +1,8 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
+use matrix_files::array::spelled_out;
+
 use crate::Sample;
 
 /// An image that has been listed but not yet read.
@@ -19,8 +21,7 @@ impl Entry {
     }
 }
 
-/// A name as text. Bytes that are not UTF-8 are spelled out, as in `M\xfcller`, to keep names apart.
+/// A name as text, in which bytes that are not UTF-8 are spelled out.
 pub(crate) fn as_text(name: &OsStr) -> String {
-    let chunks = name.as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    spelled_out(name.as_encoded_bytes())
 }

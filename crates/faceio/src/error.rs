@@ -32,9 +32,21 @@ pub enum Cause {
     NoImages,
     #[error("holds no folder of images: put each class's images in a folder of its own")]
     NoClasses,
+    #[error(
+        "lies beside folders for training and testing, but is neither: move it away, or list the \
+         images in a manifest"
+    )]
+    BesideSplits,
+    #[error(
+        "holds no folder of images, and {0:?} and {1:?} may show one class or two: put each \
+         class's images in a folder of its own"
+    )]
+    NumberedFiles(String, String),
     #[error("holds no arrays, so an array's name or shape does not apply")]
     NoArrays,
-    #[error("has no header row with the columns `path` and `subject`")]
+    #[error(
+        "has no header row with the columns `path` and `subject`, and is no list of `path;label`"
+    )]
     NoHeader,
     #[error("would get the same label as a folder whose name is not UTF-8: rename one of them")]
     AmbiguousName,

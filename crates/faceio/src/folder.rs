@@ -1,19 +1,18 @@
 //! Lists the images in a folder, in natural order: `2.png` before `10.png`.
 
-use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use matrix_files::extension;
 use walkdir::WalkDir;
 
-use crate::entry::as_text;
+use crate::Error;
 use crate::error::{At, FileCause};
-use crate::{Cause, Entry, Error};
 
-const IMAGE_EXTENSIONS: [&str; 11] =
-    ["bmp", "gif", "jfif", "jpeg", "jpg", "pbm", "pgm", "png", "ppm", "tif", "tiff"];
+const IMAGE_EXTENSIONS: [&str; 16] = [
+    "bmp", "btf", "dib", "gif", "jfif", "jpe", "jpeg", "jpg", "pam", "pbm", "pgm", "png", "pnm",
+    "ppm", "tif", "tiff",
+];
 /// Pictures that cannot be decoded. Skipping one would lose a sample.
 const FOREIGN_EXTENSIONS: [&str; 5] = ["avif", "heic", "heif", "jp2", "webp"];
 
@@ -31,6 +30,8 @@ pub enum SkipReason {
     NoClass,
     /// A link back to a folder above it.
     LinkLoop,
+    /// It is for validation, and other images are for training and for testing.
+    Validation,
 }
 
 impl fmt::Display for SkipReason {
@@ -41,6 +42,7 @@ impl fmt::Display for SkipReason {
             Self::Ambient => "ambient light only",
             Self::NoClass => "outside any class's folder",
             Self::LinkLoop => "a link loop",
+            Self::Validation => "for validation only",
         })
     }
 }
@@ -89,29 +91,6 @@ pub fn list_images(root: &Path) -> Result<(Vec<PathBuf>, Vec<Skipped>), Error> {
         }
     }
     Ok((images, skipped))
-}
-
-/// Reads `root/<class>/<image>` and `root/<class>/<view>/<image>`.
-pub(crate) fn list_classes(root: &Path) -> Result<(Vec<Entry>, Vec<Skipped>), Error> {
-    let (images, mut skipped) = list_images(root)?;
-    let (mut entries, mut spellings) = (Vec::with_capacity(images.len()), HashMap::new());
-    for path in &images {
-        let parts: Vec<&OsStr> = path.strip_prefix(root).unwrap_or(path).iter().collect();
-        let [class, folders @ .., _] = &parts[..] else {
-            skipped.push(Skipped { path: path.clone(), reason: SkipReason::NoClass });
-            continue;
-        };
-        let mut label = |folder| {
-            let label = as_text(folder);
-            let is_own = *spellings.entry(label.clone()).or_insert(folder) == folder;
-            is_own.then_some(label).ok_or(Cause::AmbiguousName).at(path.parent().unwrap_or(root))
-        };
-        let mut entry = Entry::unlabelled(path.clone());
-        entry.sample.class = label(*class)?;
-        entry.sample.view = folders.first().map(|view| label(*view)).transpose()?;
-        entries.push(entry);
-    }
-    Ok((entries, skipped))
 }
 
 /// Whether a file's extension is that of an image, in a format that can be read or not.

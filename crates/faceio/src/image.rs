@@ -1,10 +1,6 @@
 use std::path::Path;
 
-use image::DynamicImage;
-use matrix_files::catch_panic;
-
-use crate::error::At;
-use crate::{Cause, Error, Size, decode, resize};
+use crate::{Error, Size, decode, resize};
 
 /// A grey image. Its pixels run row by row, from 0 for black to 1 for white.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,22 +26,12 @@ impl Image {
 
     /// Reads PGM, PPM, PNG, JPEG, BMP, TIFF or GIF, upright according to its EXIF orientation.
     /// Colour becomes grey by Rec. 601, as in MATLAB, OpenCV and Pillow. Alpha is ignored.
+    ///
+    /// A 16-bit file often holds a camera's counts of fewer bits, so its white is the least of 8, 10,
+    /// 12, 14 and 16 bits that holds all its values.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::decode(&std::fs::read(path).at(path)?).at(path)
-    }
-
-    fn decode(bytes: &[u8]) -> Result<Self, Cause> {
-        let (size, image) = catch_panic(|| decode::upright(bytes))?;
-        let pixels = match image {
-            DynamicImage::ImageLuma8(grey) => grey.iter().map(|&v| f32::from(v) / 255.0).collect(),
-            DynamicImage::ImageRgb8(colour) => {
-                colour.pixels().map(|pixel| grey(pixel.0.map(f64::from), 255.0)).collect()
-            }
-            other => {
-                let colour = other.into_rgb16();
-                colour.pixels().map(|pixel| grey(pixel.0.map(f64::from), 65535.0)).collect()
-            }
-        };
+        let (size, mut pixels, units) = decode::read(path)?;
+        units.normalise(&mut pixels);
         Ok(Self { size, pixels })
     }
 
@@ -87,9 +73,4 @@ impl Image {
             }
         }))
     }
-}
-
-/// The Rec. 601 luma, as a share of `white`.
-pub(crate) fn grey([red, green, blue]: [f64; 3], white: f64) -> f32 {
-    ((299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * white)) as f32
 }

@@ -10,16 +10,19 @@
 //!
 //! `docs/data.md` describes the layouts and the formats.
 
+mod classes;
 mod decode;
 mod entry;
 mod error;
 mod folder;
+mod frames;
 mod image;
 mod labels;
 mod listing;
 mod manifest;
 mod options;
 mod png;
+mod range;
 mod resize;
 mod set;
 mod size;

@@ -6,17 +6,18 @@ use matrix_files::array::read_arrays;
 use matrix_files::extension;
 use rayon::prelude::*;
 
+use crate::decode::{self, Units};
 use crate::error::{At, FileCause};
-use crate::folder::list_classes;
+use crate::resize::resize;
 use crate::{
     Cause, Entry, Error, Image, ImageSet, ReadOptions, Role, Sample, Size, Sizing, SkipReason,
-    Skipped, read_manifest, stack,
+    Skipped, classes, frames, list_images, read_manifest, stack,
 };
 
 /// The images, from the start of a list, whose sizes decide a working size.
 const SIZE_SAMPLE: usize = 15;
 
-/// Reads a folder with a folder for each class, a manifest, or a MAT or npz file.
+/// Reads a folder with a folder or a file for each class, a manifest, or a MAT or npz file.
 /// Also returns the files that were passed over.
 pub fn read_set(path: &Path, options: &ReadOptions) -> Result<(ImageSet, Vec<Skipped>), Error> {
     let (listing, skipped) = Listing::of_set(path, options)?;
@@ -50,7 +51,16 @@ impl Listing {
     pub fn of_set(path: &Path, options: &ReadOptions) -> Result<(Self, Vec<Skipped>), Error> {
         let is_folder = std::fs::metadata(path).at(path)?.is_dir();
         let (entries, skipped) = match extension(path).as_str() {
-            _ if is_folder => list_classes(path)?,
+            _ if is_folder => {
+                let (images, mut skipped) = list_images(path)?;
+                if images.iter().any(|image| image.parent() != Some(path)) {
+                    (classes::by_folders(path, &images, &mut skipped)?, skipped)
+                } else if let Some(file) = only_array_file(&skipped) {
+                    return Self::of_set(file, options);
+                } else {
+                    (classes::by_files(path, &images)?, skipped)
+                }
+            }
             "csv" | "tsv" | "txt" => (read_manifest(path)?, Vec::new()),
             "mat" | "npz" | "npy" => return Ok((Self::of_arrays(path, options)?, Vec::new())),
             _ => {
@@ -59,10 +69,7 @@ impl Listing {
             }
         };
         if is_folder && entries.is_empty() {
-            return Self::of_set(
-                only_array_file(&skipped).ok_or(Cause::NoClasses).at(path)?,
-                options,
-            );
+            return Err(Cause::NoClasses).at(path);
         }
         if options.images.is_some() || options.labels.is_some() || options.shape.is_some() {
             return Err(Cause::NoArrays).at(path);
@@ -130,27 +137,52 @@ impl Listing {
 
     /// Reads the images in parallel, unless they would not fit in memory.
     pub fn read(self) -> Result<ImageSet, Error> {
+        let (mut set, units) = self.read_in_own_units()?;
+        set.images_mut().zip(units).for_each(|(greys, units)| units.normalise(greys));
+        Ok(set)
+    }
+
+    /// The same for the frames of a video, which have to share one scale however bright each is.
+    /// Also returns the value in their files that a pixel of 1 stands for, which
+    /// [`Image::write_frame`] takes.
+    pub fn read_frames(self) -> Result<(ImageSet, u16), Error> {
+        let (mut set, units) = self.read_in_own_units()?;
+        let white = frames::bring_to_one_scale(&mut set, &units);
+        Ok((set, white))
+    }
+
+    /// Also returns the units of each file.
+    fn read_in_own_units(self) -> Result<(ImageSet, Vec<Units>), Error> {
         free_memory::check(self.bytes()).at(&self.source)?;
         let Self { source, size, files, images } = self;
         let (mut samples, must_have_the_size) = match images {
             Images::Unread { samples, must_have_the_size } => (samples, must_have_the_size),
-            Images::Read(set) => return Ok(set.resized(size)),
+            Images::Read(set) => return Ok((set.resized(size), Vec::new())),
         };
-        let read_into = |((path, out), sample): ((&PathBuf, &mut [f32]), &mut Sample)| {
-            let image = Image::read(path)?;
-            sample.original_size = Some(image.size());
-            if must_have_the_size && image.size() != size {
-                let (found, other) = (image.size(), files[0].clone());
+        let read_into = |path: &PathBuf, out: &mut [f32], sample: &mut Sample| {
+            let (found, greys, units) = decode::read(path)?;
+            sample.original_size = Some(found);
+            if found == size {
+                out.copy_from_slice(&greys);
+            } else if must_have_the_size {
+                let other = files[0].clone();
                 return Err(Cause::MixedSizes { found, expected: size, other }).at(path);
+            } else {
+                out.copy_from_slice(&resize(&greys, found, size));
             }
-            out.copy_from_slice(image.resized(size).pixels());
-            Ok(())
+            Ok(units)
         };
         let mut pixels = zeroed(size.pixels().saturating_mul(files.len())).at(&source)?;
-        let images = files.par_iter().zip(pixels.par_chunks_exact_mut(size.pixels()));
-        match images.zip(&mut samples).map(read_into).find_map_first(Result::err) {
+        let mut units = vec![Units::Shares(255); files.len()];
+        let failure =
+            (&files, pixels.par_chunks_exact_mut(size.pixels()), &mut samples, &mut units)
+                .into_par_iter()
+                .find_map_first(|(path, out, sample, units)| {
+                    read_into(path, out, sample).map(|found| *units = found).err()
+                });
+        match failure {
             Some(error) => Err(error),
-            None => ImageSet::new(size, pixels, samples).at(&source),
+            None => Ok((ImageSet::new(size, pixels, samples).at(&source)?, units)),
         }
     }
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 use matrix_files::table::{Row, Table};
 
 use crate::error::{At, FileCause};
-use crate::{Cause, Entry, Error, Role, Sample};
+use crate::{Cause, Entry, Error, Role, Sample, has_image_extension};
 
 /// Reads a CSV file with the columns `path` and `subject`, and optionally `view`, `light` and `role`.
+/// Without a header, each line has a path and a subject, as in OpenCV's `path;label`.
 /// Paths are absolute, or relative to the manifest.
 pub fn read_manifest(path: &Path) -> Result<Vec<Entry>, Error> {
     let bytes = std::fs::read(path).at(path)?;
@@ -14,11 +15,9 @@ pub fn read_manifest(path: &Path) -> Result<Vec<Entry>, Error> {
 }
 
 fn entries(table: &Table<'_>, folder: &Path) -> Result<Vec<Entry>, Cause> {
-    let mut rows = table.rows();
-    let columns = loop {
-        if let Some(columns) = Columns::of_header(&rows.next().ok_or(Cause::NoHeader)??)? {
-            break columns;
-        }
+    let (columns, skipped) = match Columns::by_header(table)? {
+        Some(found) => found,
+        None => Columns::of_list(table)?.ok_or(Cause::NoHeader)?,
     };
     let mut seen = HashMap::new();
     let entry = |row: Result<Row, FileCause>| {
@@ -34,7 +33,7 @@ fn entries(table: &Table<'_>, folder: &Path) -> Result<Vec<Entry>, Cause> {
         earlier.push((row.line, role));
         Ok(entry)
     };
-    Ok(rows.map(entry).collect::<Result<_, _>>()?)
+    Ok(table.rows().skip(skipped).map(entry).collect::<Result<_, _>>()?)
 }
 
 struct Columns {
@@ -47,6 +46,32 @@ struct Columns {
 }
 
 impl Columns {
+    /// Also returns how many rows lie above the first image's.
+    fn by_header(table: &Table<'_>) -> Result<Option<(Self, usize)>, FileCause> {
+        for (above, row) in (1..).zip(table.rows()) {
+            if let Some(columns) = Self::of_header(&row?)? {
+                return Ok(Some((columns, above)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The same for OpenCV's lists, which have no header. Only a title may come first.
+    fn of_list(table: &Table<'_>) -> Result<Option<(Self, usize)>, FileCause> {
+        for (above, row) in table.rows().enumerate() {
+            let row = row?;
+            let is_image =
+                row.cells().next().is_some_and(|cell| has_image_extension(cell.as_ref()));
+            if is_image || row.width() > 1 {
+                let list =
+                    Self { path: 0, subject: 1, view: None, light: None, role: None, width: 2 };
+                return Ok((is_image && (row.width()..=row.cells().len()).contains(&list.width))
+                    .then_some((list, above)));
+            }
+        }
+        Ok(None)
+    }
+
     fn of_header(row: &Row) -> Result<Option<Self>, FileCause> {
         let find = |name: &str| {
             let mut named = row.cells().enumerate().filter(|(_, c)| c.eq_ignore_ascii_case(name));
@@ -64,16 +89,15 @@ impl Columns {
     fn entry(&self, row: &Row, folder: &Path) -> Result<Entry, FileCause> {
         if row.width() > self.width {
             let (found, expected) = (row.width(), self.width);
-            return Err(row.fault(format!("has {found} cells, but the header has {expected}")));
+            return Err(row.fault(format!("has {found} cells, but there are {expected} columns")));
         }
         let cell = |column| row.cells().nth(column).filter(|cell| !cell.is_empty());
         let required =
             |column, name| cell(column).ok_or_else(|| row.fault(format!("the {name} is empty")));
-        let role = |column| match required(column, "role")?.to_lowercase().as_str() {
-            "train" => Ok(Role::Train),
-            "gallery" => Ok(Role::Gallery),
-            "probe" => Ok(Role::Probe),
-            other => Err(row.fault(format!("the role {other:?} is not train, gallery or probe"))),
+        let role = |column| {
+            let word = required(column, "role")?.to_lowercase();
+            let problem = || format!("the role {word:?} is not train, gallery or probe");
+            Role::named(&word).ok_or_else(|| row.fault(problem()))
         };
         let path = folder.join(required(self.path, "path")?.replace('\\', "/"));
         let sample = Sample {

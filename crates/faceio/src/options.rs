@@ -10,7 +10,7 @@ pub enum Sizing {
     /// This size.
     Exact(Size),
     /// The median size of the first few images, scaled down to at most this many pixels.
-    /// Images that a manifest marks as probes have no say.
+    /// Images whose role is to be probes have no say.
     AtMost(usize),
 }
 

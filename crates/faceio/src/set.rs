@@ -16,6 +16,18 @@ pub enum Role {
     Probe,
 }
 
+impl Role {
+    /// The role that a word in lower case stands for, in a manifest or as a folder's name.
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        match word {
+            "train" | "training" => Some(Self::Train),
+            "gallery" => Some(Self::Gallery),
+            "probe" | "probes" | "query" | "test" | "testing" => Some(Self::Probe),
+            _ => None,
+        }
+    }
+}
+
 /// What is known of one image.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Sample {
@@ -27,7 +39,7 @@ pub struct Sample {
     pub view: Option<String>,
     /// Its lighting, if a manifest gave one.
     pub light: Option<String>,
-    /// Its part in the experiment, if a manifest gave one.
+    /// Its part in the experiment, if a manifest or a folder such as `train` gave one.
     pub role: Option<Role>,
     /// Its size in its file.
     pub original_size: Option<Size>,

@@ -1,7 +1,8 @@
 use matrix_files::array::{Array, Order};
 
+use crate::decode::luma;
 use crate::error::FileCause;
-use crate::image::grey;
+use crate::range::Range;
 use crate::{Cause, Size};
 
 /// Where each pixel lies in an array: the distances between images, rows, columns and colours.
@@ -55,29 +56,15 @@ impl Layout {
         Ok(Self { size, image, row, column, colour })
     }
 
-    pub fn append_pixels(
-        &self,
-        values: &[f64],
-        count: usize,
-        (black, span): (f64, f64),
-        pixels: &mut Vec<f32>,
-    ) {
+    pub fn append_pixels(&self, values: &[f64], count: usize, range: Range, pixels: &mut Vec<f32>) {
+        let (black, span) = (range.black, range.span());
         for image in 0..count {
             for row in 0..self.size.height() {
                 pixels.extend((0..self.size.width()).map(|column| {
                     let at = image * self.image + row * self.row + column * self.column;
-                    grey([0, 1, 2].map(|colour| values[at + colour * self.colour] - black), span)
+                    luma([0, 1, 2].map(|colour| values[at + colour * self.colour] - black), span)
                 }));
             }
         }
     }
-}
-
-/// Black, and how far white is above it. An array does not say, so white is the first of 1, 255 and
-/// 65,535 that no value exceeds. Any other range is stretched over 0 to 1.
-pub(super) fn grey_range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let (black, brightest) =
-        values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    let usual = [1.0, 255.0, 65535.0].into_iter().find(|&white| brightest <= white);
-    (black, usual.filter(|_| black == 0.0).unwrap_or(brightest) - black)
 }

@@ -16,7 +16,7 @@ fn set_in(name: &str, bytes: &[u8], images: Option<&str>) -> Result<ImageSet, St
     read.map(|(set, _)| set).map_err(|error| error.to_string())
 }
 
-fn levels(set: &ImageSet) -> Vec<u8> {
+pub fn levels(set: &ImageSet) -> Vec<u8> {
     set.pixels().iter().map(|pixel| (pixel * 255.0).round() as u8).collect()
 }
 

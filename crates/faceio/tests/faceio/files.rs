@@ -5,7 +5,7 @@ use std::fs;
 use faceio::{Image, ReadOptions, Role, SkipReason, read_manifest, read_set};
 use tempfile::TempDir;
 
-fn folder_with(files: &[(&str, &[u8])]) -> std::io::Result<TempDir> {
+pub fn folder_with(files: &[(&str, &[u8])]) -> std::io::Result<TempDir> {
     let folder = TempDir::new()?;
     for (name, bytes) in files {
         let path = folder.path().join(name);

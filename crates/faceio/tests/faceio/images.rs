@@ -9,17 +9,17 @@ use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{CMYK8, ColorType, Gray8, RGB8};
 use tiff::tags::Tag;
 
-fn picture() -> GrayImage {
+pub fn picture() -> GrayImage {
     GrayImage::from_fn(16, 8, |x, y| [(x * 12 + y * 9) as u8].into())
 }
 
-fn read(bytes: &[u8]) -> Result<Image, String> {
+pub fn read(bytes: &[u8]) -> Result<Image, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     Image::read(file.path()).map_err(|error| error.to_string())
 }
 
-fn saved(image: &DynamicImage, format: ImageFormat) -> Vec<u8> {
+pub fn saved(image: &DynamicImage, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
@@ -94,7 +94,7 @@ fn every_lossless_form_gives_the_same_pixels() {
 
 #[test]
 fn sixteen_bits_are_big_endian_and_keep_their_low_byte() {
-    assert_eq!(read(b"P5 1 1 65535 \x01\x02").unwrap().pixels(), [258.0 / 65535.0]);
+    assert_eq!(read(b"P5 1 1 65535 \x81\x02").unwrap().pixels(), [33026.0 / 65535.0]);
 }
 
 #[test]
@@ -148,6 +148,7 @@ fn no_part_of_a_picture_is_lost_in_silence() {
     assert!(read(&[&with_thumbnail, &b"a trailer"[..]].concat()).is_ok());
     for (file, cause) in [
         (&with_thumbnail[..whole.len()], "cut short"),
+        (b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 65535\nENDHDR\nab", "TUPLTYPE"),
         (b"P5 11000 11000 255 ab", "cut short"),
         (&tiff_of::<Gray8>(2, |level| vec![level], &[]), "several pages"),
     ] {

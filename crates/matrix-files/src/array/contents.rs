@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Cause, Wanted};
+use crate::Cause;
 
 /// Which index runs fastest in memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,37 +39,10 @@ pub struct Array {
     pub convention: Order,
 }
 
-/// The place of the one array that `fits`: the one asked for, the only one, or the only one of a
-/// usual name.
-pub fn choose(
-    arrays: &[Array],
-    wanted: Wanted,
-    asked: Option<&str>,
-    fits: impl Fn(&Array) -> bool,
-    usual_names: &[&str],
-) -> Result<usize, Cause> {
-    let mut candidates: Vec<usize> = (0..arrays.len()).filter(|&at| fits(&arrays[at])).collect();
-    let is_absent = candidates.is_empty();
-    match asked {
-        Some(name) => candidates.retain(|&at| arrays[at].name == name),
-        None if candidates.len() > 1 => candidates.retain(|&at| arrays[at].is_called(usual_names)),
-        None => {}
-    }
-    if let [at] = candidates[..] {
-        return Ok(at);
-    }
-    const LISTED: usize = 20;
-    let mut found = arrays.iter().take(LISTED).map(Array::to_string).collect::<Vec<_>>().join(", ");
-    if arrays.len() > LISTED {
-        found += &format!(" and {} more", arrays.len() - LISTED);
-    } else if arrays.is_empty() {
-        found += "no arrays";
-    }
-    Err(if is_absent {
-        Cause::NoSuchArray { wanted, found }
-    } else {
-        Cause::AmbiguousArrays { wanted, found }
-    })
+/// Bytes as text. Those that are not UTF-8 are spelled out, as in `M\xfcller`, to keep names apart.
+pub fn spelled_out(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 impl Array {
@@ -96,6 +69,21 @@ impl Array {
     /// The name of the cell that it is a member of.
     pub fn cell(&self) -> Option<&str> {
         Some(self.name.strip_suffix('}')?.rsplit_once('{')?.0)
+    }
+
+    /// The series that it is a member of, and its place there. Both `faces.image{3}` and
+    /// `faces(3).image` are member 3 of `faces.image`.
+    pub fn series(&self) -> Option<(String, usize)> {
+        let (indexed, field) = self.name.rsplit_once([')', '}'])?;
+        let (owner, place) = indexed.rsplit_once(['(', '{'])?;
+        Some((format!("{owner}{field}"), place.parse().ok()?))
+    }
+
+    /// Fails, saying what the array holds, if its entries were not read.
+    pub fn check_read(&self) -> Result<(), Cause> {
+        let Values::Other(what) = self.values else { return Ok(()) };
+        let name = if self.name.is_empty() { "its array" } else { &format!("{:?}", self.name) };
+        Err(Cause::Unsupported(format!("{name} cannot be read, as it holds {what}")))
     }
 
     /// Whether its own name, without any struct's or place in a cell, is one of these.

@@ -1,13 +1,18 @@
 //! The arrays in npy, npz and MAT files.
 
+mod choice;
 mod contents;
 mod limits;
 mod mat;
 mod npy;
+mod npy_header;
+mod scipy;
+mod sparse;
 
 use std::path::Path;
 
-pub use self::contents::{Array, Order, Values, choose};
+pub use self::choice::choose;
+pub use self::contents::{Array, Order, Values, spelled_out};
 use crate::error::{Cause, catch_panic};
 use crate::file::{extension, read_large};
 

@@ -5,12 +5,11 @@ use std::path::Path;
 use npyz::{DType, NpyFile, TypeChar};
 use zip::ZipArchive;
 
-use super::contents::{Array, Order, Values};
+use super::contents::{Array, Order, Values, spelled_out};
 use super::limits::{MAX_COMPRESSION, room};
+use super::npy_header::{Header, malformed, read_header};
+use super::scipy;
 use crate::Cause;
-
-/// NumPy's own limit on a header is 10,000 bytes.
-const LONGEST_HEADER: u32 = 1 << 16;
 
 pub(super) fn read_npy(path: &Path) -> Result<Array, Cause> {
     let file = File::open(path)?;
@@ -26,41 +25,46 @@ pub(super) fn read_npz(path: &Path) -> Result<Vec<Array>, Cause> {
     let (count, mut total) = (archive.len(), 0);
     let member = |index| {
         let member = archive.by_index(index).map_err(malformed)?;
-        let name = String::from_utf8_lossy(member.name_raw()).trim_end_matches(".npy").into();
+        let name = String::from_utf8_lossy(member.name_raw()).into_owned();
         let length = member.size().min(most);
         let mut reader = BufReader::new(member);
-        let array = parse(name, &mut reader, length, &mut total)?;
+        // NumPy too lets an archive hold other files.
+        let array = if name.ends_with(".npy") || reader.fill_buf()?.starts_with(b"\x93NUMPY") {
+            parse(name.trim_end_matches(".npy").into(), &mut reader, length, &mut total)?
+        } else {
+            other(name, "no array")
+        };
         // The checksum is compared only at the member's end.
         io::copy(&mut reader, &mut io::sink())?;
         Ok(array)
     };
-    (0..count).map(member).collect()
+    let arrays = (0..count).map(member).collect::<Result<_, Cause>>()?;
+    scipy::assembled(arrays, &mut total)
+}
+
+fn other(name: String, what: &'static str) -> Array {
+    let order = Order::RowMajor;
+    Array { name, shape: Vec::new(), values: Values::Other(what), order, convention: order }
 }
 
 fn parse(
     name: String,
-    mut reader: impl BufRead,
+    mut reader: impl Read,
     file_length: u64,
     total: &mut usize,
 ) -> Result<Array, Cause> {
-    let malformed = |detail: &dyn ToString| Cause::malformed("a NumPy array", detail.to_string());
-    check_header(reader.fill_buf()?).map_err(|problem| malformed(&problem))?;
-    let file = NpyFile::new(reader).map_err(|error| malformed(&error))?;
-    let convention = Order::RowMajor;
-    let other = |name, what| Array {
-        name,
-        shape: Vec::new(),
-        values: Values::Other(what),
-        order: convention,
-        convention,
+    let file = match read_header(&mut reader)? {
+        Header::Plain(header) => NpyFile::with_header(header, reader),
+        Header::Other(what) => return Ok(other(name, what)),
     };
     let dtype = file.dtype();
-    let DType::Plain(kind) = &dtype else { return Ok(other(name, "records")) };
-    let Some(item) = dtype.num_bytes() else { return Ok(other(name, "Python objects")) };
+    let (DType::Plain(kind), Some(item)) = (&dtype, dtype.num_bytes()) else {
+        return Err(malformed("its header gives no plain type"));
+    };
     let item = item.max(1) as u64;
     let claimed = file.shape().iter().try_fold(item, |bytes, &side| bytes.checked_mul(side));
     if claimed.is_none_or(|bytes| bytes > file_length) {
-        return Err(malformed(&"its header claims more than the file holds"));
+        return Err(malformed("its header claims more than the file holds"));
     }
     let shape: Vec<usize> = file.shape().iter().map(|&side| side as usize).collect();
     let room = room(total, &shape)?;
@@ -86,46 +90,18 @@ fn parse(
         (TypeChar::Uint, 2) => widen!(u16),
         (TypeChar::Uint, 1) => widen!(u8),
         (TypeChar::Bool, _) => numbers(file, room, |value: bool| value.into()),
-        (TypeChar::UnicodeStr | TypeChar::ByteStr, _) => file.into_vec().map(Values::Text),
-        (TypeChar::Complex, _) => return Ok(other(name, "complex numbers")),
-        _ => return Ok(other(name, "dates, long doubles or raw bytes")),
+        (TypeChar::UnicodeStr, _) => file.into_vec().map(Values::Text),
+        (TypeChar::ByteStr, _) => (file.into_vec::<Vec<u8>>())
+            .map(|texts| Values::Text(texts.iter().map(|text| spelled_out(text)).collect())),
+        _ => return Ok(other(name, "long doubles or raw bytes")),
     };
-    let values = values.map_err(|error| malformed(&error))?;
-    Ok(Array { name, shape, values, order, convention })
-}
-
-/// npyz allocates the length that a header claims, multiplies its sides unchecked, and parses
-/// brackets by recursion with backtracking.
-fn check_header(start: &[u8]) -> Result<(), &'static str> {
-    let (length, text) = match *start {
-        [_, _, _, _, _, _, 1, _, a, b, ref text @ ..] => (u32::from_le_bytes([a, b, 0, 0]), text),
-        [0x93, _, _, _, _, _, 2 | 3, _, a, b, c, d, ref text @ ..] => {
-            (u32::from_le_bytes([a, b, c, d]), text)
-        }
-        _ => return Err("it has no NumPy header"),
-    };
-    let text = text
-        .get(..length as usize)
-        .filter(|_| length <= LONGEST_HEADER)
-        .ok_or("its header is cut short")?;
-    let step = |byte: &u8| i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
-    let depths = text.iter().scan(0, |depth, byte| {
-        *depth += step(byte);
-        Some(*depth)
-    });
-    let shape = String::from_utf8_lossy(text)
-        .rsplit_once("shape")
-        .map(|(_, rest)| rest.to_owned())
-        .unwrap_or_default();
-    let sides =
-        shape.split(')').next().unwrap_or_default().split(|letter: char| !letter.is_ascii_digit());
-    let count: f64 =
-        sides.filter_map(|side| side.parse::<f64>().ok()).map(|side| side.max(1.0)).product();
-    if depths.max() > Some(5) || count > 1e18 {
-        Err("its header is beyond any real array's")
-    } else {
-        Ok(())
-    }
+    Ok(Array {
+        name,
+        shape,
+        values: values.map_err(malformed)?,
+        order,
+        convention: Order::RowMajor,
+    })
 }
 
 fn numbers<T: npyz::Deserialize>(

@@ -1,11 +1,11 @@
 //! MAT and NumPy files give the right matrices, however they store them.
 
-use matrix_files::MatrixOptions;
+use matrix_files::{Cause, MatrixOptions, catch_panic};
 use nalgebra::DMatrix;
 
-use crate::write::{FEA, MAT_73, Mat, UPRIGHT, Value, mat_layouts, npy, npz, numbers};
+use crate::write::{FEA, MAT_73, Mat, UPRIGHT, Value, mat_layouts, npy, npy_with, npz, numbers};
 
-fn matrix_in(name: &str, bytes: &[u8], array: Option<&str>) -> Result<DMatrix<f64>, String> {
+pub fn matrix_in(name: &str, bytes: &[u8], array: Option<&str>) -> Result<DMatrix<f64>, String> {
     crate::read(
         name,
         bytes,
@@ -34,6 +34,7 @@ fn numpy_types_and_orders_give_one_matrix() {
     for file in [
         npy("|u1", true, &[2, 2], &[1, 3, 2, 4]),
         npy(">i2", false, &[2, 2], &[0, 1, 0, 2, 0, 3, 0, 4]),
+        npy_with("{'descr': '|u1', 'fortran_order': False, 'shape': (2L, 2L), }", &[1, 2, 3, 4]),
         npy("<f2", false, &[2, 2], &[0, 0x3c, 0, 0x40, 0, 0x42, 0, 0x44]),
     ] {
         assert_eq!(matrix_in("m.npy", &file, None).as_ref(), Ok(&expected));
@@ -54,6 +55,12 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
         let message = matrix_in(name, &file, None).unwrap_err();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn a_decoders_panic_becomes_an_error() {
+    let outcome: Result<(), Cause> = catch_panic(|| panic!("an index is out of range"));
+    assert!(matches!(outcome, Err(Cause::DecoderFailed)));
 }
 
 #[test]

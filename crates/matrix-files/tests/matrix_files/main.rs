@@ -4,6 +4,8 @@
 
 mod arrays;
 mod old_mat;
+mod sparse;
+mod strays;
 mod text;
 mod write;
 

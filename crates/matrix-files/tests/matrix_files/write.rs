@@ -11,6 +11,10 @@ pub enum Value {
     Text(&'static str),
     Cell(Vec<Value>),
     Struct(Vec<(&'static str, Value)>),
+    /// An array of structs: the names of the fields, and then their values in each struct.
+    Structs(Vec<&'static str>, Vec<Value>),
+    /// The flags and class, the shape, and elements that each have a type and little-endian bytes.
+    Raw(usize, Vec<usize>, Vec<(usize, Vec<u8>)>),
     /// 2x3, with a 5 in its second row and last column.
     Sparse,
 }
@@ -79,13 +83,21 @@ impl Mat {
                 vec![2, 3],
                 vec![integers(&[1]), integers(&[0, 0, 0, 1]), self.element(2, &[5])],
             ),
+            Value::Raw(flags, shape, elements) => (
+                *flags,
+                shape.clone(),
+                elements.iter().map(|(kind, bytes)| self.element(*kind, bytes)).collect(),
+            ),
             Value::Struct(fields) => {
-                let names: String =
-                    fields.iter().map(|(name, _)| format!("{name:\0<32}")).collect();
-                let members = fields.iter().map(|(_, one)| self.matrix("", one));
+                let (names, values) = fields.iter().cloned().unzip();
+                return self.matrix(name, &Value::Structs(names, values));
+            }
+            Value::Structs(fields, values) => {
+                let names: String = fields.iter().map(|name| format!("{name:\0<32}")).collect();
+                let members = values.iter().map(|one| self.matrix("", one));
                 (
                     2,
-                    vec![1, 1],
+                    vec![1, values.len() / fields.len()],
                     [integers(&[32]), self.element(1, names.as_bytes())]
                         .into_iter()
                         .chain(members)
@@ -106,16 +118,27 @@ pub fn npy(kind: &str, is_fortran: bool, shape: &[usize], bytes: &[u8]) -> Vec<u
     let sides: String = shape.iter().map(|side| format!("{side},")).collect();
     let order = if is_fortran { "True" } else { "False" };
     let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({sides}), }}");
-    [&b"\x93NUMPY\x01\0\x76\0"[..], format!("{header:117}\n").as_bytes(), bytes].concat()
+    npy_with(&header, bytes)
+}
+
+pub fn npy_with(header: &str, bytes: &[u8]) -> Vec<u8> {
+    let header = format!("{header:117}\n");
+    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), bytes]
+        .concat()
 }
 
 pub fn npz(arrays: &[(&str, &[usize], &[u8])]) -> Vec<u8> {
+    let member = |&(name, shape, values): &(&str, _, _)| {
+        (format!("{name}.npy"), npy("|u1", false, shape, values))
+    };
+    archive(&Vec::from_iter(arrays.iter().map(member)))
+}
+
+pub fn archive(members: &[(impl AsRef<str>, Vec<u8>)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, shape, values) in arrays {
-        archive
-            .start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default())
-            .unwrap();
-        archive.write_all(&npy("|u1", false, shape, values)).unwrap();
+    for (name, bytes) in members {
+        archive.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }

@@ -9,13 +9,15 @@ use faceio::{Entry, Image, Listing, Size, Sizing};
 use nalgebra::DMatrix;
 
 use crate::outputs::{Outputs, frame_signature, resolved};
-use crate::progress::uninterrupted;
+use crate::progress::{uninterrupted, watch};
 
 pub struct Frames {
     folder: PathBuf,
     /// Each frame's output, relative to an output folder.
     names: Vec<PathBuf>,
     size: Size,
+    /// The value in the files that an entry of 1 stands for.
+    white: u16,
 }
 
 /// A folder that frames may be written in.
@@ -33,7 +35,7 @@ impl Frames {
         ensure!(are_distinct, "{}: two frames differ only in their extension", folder.display());
         let entries = paths.into_iter().map(Entry::unlabelled).collect();
         let listing = Listing::of_entries(folder, entries, Sizing::Native)?;
-        Ok((Self { folder: resolved(folder)?, names, size: listing.size() }, listing))
+        Ok((Self { folder: resolved(folder)?, names, size: listing.size(), white: 255 }, listing))
     }
 
     /// The folders asked for or, if none was, two in the current folder. `files` hold the frames.
@@ -78,6 +80,13 @@ impl Frames {
         Ok([first?, second?])
     }
 
+    /// A frame in each column. The parts are then written in the units of these frames.
+    pub fn read(&mut self, listing: Listing) -> Result<DMatrix<f64>> {
+        let (frames, white) = watch("reading", |_| listing.read_frames())?;
+        self.white = white;
+        Ok(frames.pixels().map(f64::from))
+    }
+
     /// Writes each column of `part` as a frame, with `shade` giving each entry's grey.
     pub fn write(
         &self,
@@ -93,7 +102,7 @@ impl Frames {
             let image = Image::from_fn(self.size, |row, at| {
                 shade(frame[row * self.size.width() + at]) as f32
             });
-            uninterrupted(|| image.write_png_as(&frame_signature(name), &path))?;
+            uninterrupted(|| image.write_frame(&frame_signature(name), self.white, &path))?;
         }
         Ok(())
     }

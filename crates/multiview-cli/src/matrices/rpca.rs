@@ -89,12 +89,12 @@ impl Decompose {
 
     fn split_frames(&self) -> Result<Answer> {
         ensure!(!self.missing, "--missing applies only to matrix files");
-        let (frames, listing) = Frames::list(&self.input)?;
+        let (mut frames, listing) = Frames::list(&self.input)?;
         let mut outputs = Outputs::new(self.force, listing.files().into());
         let [backgrounds, foregrounds] =
             frames.claim(listing.files(), [&self.low_rank, &self.sparse], &mut outputs)?;
         self.check_memory((listing.size().pixels(), listing.files().len()), 1)?;
-        let pixels = watch("reading", |_| listing.read())?.pixels().map(f64::from);
+        let pixels = frames.read(listing)?;
         let (parts, mut answer) = self.fit(&pixels)?;
         let mut write = |to: Destination, part, shade: fn(f64) -> f64| {
             answer.text += &format!("\nWrote {} images in {}", pixels.ncols(), to.folder.display());

@@ -5,8 +5,6 @@ use std::fs;
 use std::process::Command;
 
 use faceio::Image;
-use tiff::encoder::TiffEncoder;
-use tiff::tags::Tag;
 
 use crate::Desk;
 use crate::images::desk_with_faces;
@@ -66,34 +64,4 @@ fn work_that_cannot_fit_in_memory_is_refused_with_its_size() {
         let message = refusal_in_a_gigabyte(&desk, line);
         assert!(message.contains("GB of memory"), "{line}: {message}");
     }
-}
-
-#[test]
-fn a_decoders_panic_is_an_error_that_names_the_file() {
-    // The decoder panics on colour in separate planes of tiles that overhang the picture.
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
-    let mut page = encoder.image_directory().unwrap();
-    let tile = page.write_data(&[7u8; 16 * 16][..]).unwrap() as u32;
-    for (tag, values) in [
-        (Tag::ImageWidth, &[24][..]),
-        (Tag::ImageLength, &[24]),
-        (Tag::BitsPerSample, &[8; 3]),
-        (Tag::PhotometricInterpretation, &[2]),
-        (Tag::SamplesPerPixel, &[3]),
-        (Tag::PlanarConfiguration, &[2]),
-        (Tag::TileWidth, &[16]),
-        (Tag::TileLength, &[16]),
-        (Tag::TileOffsets, &[tile; 12]),
-        (Tag::TileByteCounts, &[256; 12]),
-    ] {
-        page.write_tag(tag, values).unwrap();
-    }
-    page.finish().unwrap();
-    let desk = desk_with_faces();
-    fs::write(desk.path("faces/s5/tiles.tif"), bytes.into_inner()).unwrap();
-    let message = desk.run("inspect faces").unwrap_err();
-    let expected =
-        "error: faces/s5/tiles.tif: is damaged, or uses a feature that its decoder lacks";
-    assert!(message.starts_with(expected) && message.lines().count() == 1, "{message}");
 }

@@ -5,6 +5,7 @@ mod docs;
 mod faults;
 mod flags;
 mod forms;
+mod frames;
 mod images;
 #[cfg(target_os = "linux")]
 mod limits;

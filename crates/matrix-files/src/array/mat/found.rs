@@ -1,26 +1,24 @@
 //! Gathers the arrays of a MAT file, whatever its version.
 
+use std::collections::BTreeMap;
+
 use crate::Cause;
-use crate::array::contents::{Array, Order, Values};
+use crate::array::contents::{Array, Order, Values, spelled_out};
 use crate::array::limits::room;
+use crate::array::sparse::{Sparse, inconsistent};
 
 /// How deep cells and structs may lie within each other.
 const MAX_DEPTH: usize = 32;
 /// How many arrays, cells and structs a file may hold.
 const MAX_NODES: usize = 4_000_000;
-/// How many zeros a sparse matrix may have for each other entry.
-const MOST_SPARSE: usize = 10_000;
 
 pub(super) fn damaged(detail: impl ToString) -> Cause {
     Cause::malformed("a MAT file", detail)
 }
 
-/// A matrix as compressed columns.
-pub(super) struct Sparse {
-    pub rows: Vec<usize>,
-    pub starts: Vec<usize>,
-    pub values: Vec<f64>,
-}
+/// What MATLAB's strings, tables, categories and functions are called in messages.
+pub(super) const OBJECT: &str =
+    "an object or a function: save text with `cellstr`, and numbers with `double`";
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -55,46 +53,46 @@ impl Found {
 
     /// A matrix of characters has a padded text in each row.
     pub fn push_text(&mut self, name: String, shape: &[usize], codes: &[f64]) {
-        let rows = shape.first().map_or(1, |&rows| rows.clamp(1, codes.len().max(1)));
         // MATLAB's codes are units of UTF-16, and other writers' are whole characters.
-        let units = |&code: &f64| match char::from_u32(code as u32) {
+        let units = |code: f64| match char::from_u32(code as u32) {
             Some(letter) => letter.encode_utf16(&mut [0; 2]).to_vec(),
             None => vec![code as u16],
         };
-        let text = |row| {
-            let own: Vec<u16> = codes.iter().skip(row).step_by(rows).flat_map(units).collect();
-            String::from_utf16_lossy(&own).trim_end().into()
-        };
-        self.push(name, vec![rows, 1], Values::Text((0..rows).map(text).collect()));
+        self.push_rows(name, shape, codes, |row| {
+            String::from_utf16_lossy(&Vec::from_iter(row.into_iter().flat_map(units)))
+        });
     }
 
-    /// It is written out in full.
+    /// Octave's matrices of characters have a byte of UTF-8 in each entry.
+    pub fn push_bytes(&mut self, name: String, shape: &[usize], bytes: &[u8]) {
+        self.push_rows(name, shape, bytes, |row| spelled_out(&row));
+    }
+
+    fn push_rows<T: Copy>(
+        &mut self,
+        name: String,
+        shape: &[usize],
+        entries: &[T],
+        text: impl Fn(Vec<T>) -> String,
+    ) {
+        let rows = shape.first().map_or(1, |&rows| rows.clamp(1, entries.len().max(1)));
+        let row = |at| text(entries.iter().skip(at).step_by(rows).copied().collect());
+        let texts = (0..rows).map(|at| row(at).trim_end().into()).collect();
+        self.push(name, vec![rows, 1], Values::Text(texts));
+    }
+
+    /// A matrix as compressed columns: see [`Sparse::from_columns`].
     pub fn push_sparse(
         &mut self,
         name: String,
         shape: Vec<usize>,
-        sparse: &Sparse,
+        [rows, starts]: [Vec<usize>; 2],
+        values: Vec<f64>,
     ) -> Result<(), Cause> {
-        let Sparse { rows, starts, values } = sparse;
-        let inconsistent = || damaged("a sparse matrix's indices do not fit it");
         let [height, width] = shape[..] else { return Err(inconsistent()) };
-        let is_sound = starts.len() == width.saturating_add(1)
-            && starts.is_sorted()
-            && starts[width] <= rows.len().min(values.len())
-            && rows[..starts[width]].iter().all(|&row| row < height);
-        if !is_sound {
-            return Err(inconsistent());
-        }
-        // Its height costs the file nothing, so it could claim any amount of memory.
-        if height.saturating_mul(width) / MOST_SPARSE > starts[width].max(100) {
-            return Err(Cause::OverLimit(MOST_SPARSE, "zeros for each entry of a sparse matrix"));
-        }
-        let mut dense = self.room(&shape)?;
-        dense.resize(height * width, 0.0);
-        for (column, range) in starts.windows(2).enumerate() {
-            (range[0]..range[1]).for_each(|at| dense[column * height + rows[at]] = values[at]);
-        }
-        self.push(name, shape, Values::Numbers(dense));
+        let sparse = Sparse::from_columns(width, &starts, rows, values)?;
+        let values = sparse.written_out([height, width], &mut self.entries)?;
+        self.push(name, shape, values);
         Ok(())
     }
 
@@ -102,21 +100,45 @@ impl Found {
     /// become one vector: that is how labels are often kept.
     pub fn close_cell(&mut self, name: String, first: usize, count: usize) {
         let members = &self.arrays[first..];
-        let texts = members.iter().map(|member| match &member.values {
-            Values::Text(texts) if texts.len() == 1 => Some(texts[0].clone()),
-            _ => None,
-        });
-        let numbers = members.iter().map(|member| match &member.values {
-            Values::Numbers(numbers) if numbers.len() == 1 => Some(numbers[0]),
-            _ => None,
-        });
-        let joined = (texts.collect::<Option<_>>().map(Values::Text))
-            .or_else(|| numbers.collect::<Option<_>>().map(Values::Numbers));
         let is_flat =
             members.iter().all(|member| !member.name[name.len() + 1..].contains(['{', '.']));
-        if let Some(values) = joined.filter(|_| members.len() == count && count > 1 && is_flat) {
+        if let Some(values) = joined(members.iter()).filter(|_| members.len() == count && is_flat) {
             self.arrays.truncate(first);
             self.push(name, vec![count, 1], values);
         }
     }
+
+    /// All the arrays, and a vector such as `faces.label` for each field that is a single text or
+    /// number in every struct of an array or a cell.
+    pub fn finish(mut self) -> Vec<Array> {
+        let mut fields: BTreeMap<String, Vec<&Array>> = BTreeMap::new();
+        for array in self.arrays.iter().filter(|array| array.cell().is_none()) {
+            if let Some((field, _)) = array.series() {
+                fields.entry(field).or_default().push(array);
+            }
+        }
+        let vector = |(field, members): (String, Vec<&Array>)| {
+            Some((field, members.len(), joined(members.iter().copied())?))
+        };
+        for (field, count, values) in Vec::from_iter(fields.into_iter().filter_map(vector)) {
+            self.push(field, vec![count, 1], values);
+        }
+        self.arrays
+    }
+}
+
+/// The entries of several arrays, if each is a single text or each is a single number.
+fn joined<'a>(members: impl ExactSizeIterator<Item = &'a Array> + Clone) -> Option<Values> {
+    let count = members.len();
+    let texts = members.clone().map(|member| match &member.values {
+        Values::Text(texts) if texts.len() == 1 => Some(texts[0].clone()),
+        _ => None,
+    });
+    let numbers = members.map(|member| match &member.values {
+        Values::Numbers(numbers) if numbers.len() == 1 => Some(numbers[0]),
+        _ => None,
+    });
+    (texts.collect::<Option<_>>().map(Values::Text))
+        .or_else(|| numbers.collect::<Option<_>>().map(Values::Numbers))
+        .filter(|_| count > 1)
 }

@@ -29,5 +29,5 @@ pub(crate) fn parse_mat(mut bytes: Vec<u8>) -> Result<Vec<Array>, Cause> {
         }
         _ => return Err(damaged("it has no MAT header. From Octave, save it with -v7")),
     }
-    Ok(found.arrays)
+    Ok(found.finish())
 }

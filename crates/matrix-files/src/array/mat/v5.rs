@@ -4,7 +4,7 @@ use std::io::Read;
 
 use flate2::bufread::ZlibDecoder;
 
-use super::found::{Found, Sparse, damaged};
+use super::found::{Found, OBJECT, damaged};
 use super::stored::Stored;
 use crate::Cause;
 use crate::array::contents::Values;
@@ -109,6 +109,20 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
         Ok(numbers)
     }
 
+    /// The entries of a sparse logical matrix in these `rows`. MATLAB calls its bytes doubles.
+    fn truths(&mut self, rows: &[usize]) -> Result<Vec<f64>, Cause> {
+        let bytes = Self(self.0).element()?.1;
+        if bytes.len() <= rows.len() {
+            return Ok(bytes.iter().map(|&byte| f64::from(byte != 0)).collect());
+        }
+        Ok(self.numbers()?.into_iter().map(|number| f64::from(number != 0.0)).collect())
+    }
+
+    fn has_several_elements(&self) -> bool {
+        let mut rest = Self(self.0);
+        rest.element().is_ok() && rest.element().is_ok()
+    }
+
     fn counts(&mut self) -> Result<Vec<usize>, Cause> {
         let count = |number: f64| (number >= 0.0).then_some(number as usize);
         self.numbers()?
@@ -158,13 +172,20 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
                 found.close_cell(name, first, count);
             }
             2 => self.structs(&name, count, depth, found)?,
-            4 => found.push_text(name, &shape, &self.numbers()?),
+            4 => match Self(self.0).element()? {
+                (UTF8, bytes) if bytes.len() == count => found.push_bytes(name, &shape, bytes),
+                _ => found.push_text(name, &shape, &self.numbers()?),
+            },
             5 => {
-                let (rows, starts) = (self.counts()?, self.counts()?);
-                // MATLAB calls the bytes of a logical matrix doubles.
+                let indices = [self.counts()?, self.counts()?];
                 let values =
-                    if flags & LOGICAL == 0 { self.numbers()? } else { vec![1.0; rows.len()] };
-                found.push_sparse(name, shape, &Sparse { rows, starts, values })?;
+                    if flags & LOGICAL == 0 { self.numbers()? } else { self.truths(&indices[0])? };
+                found.push_sparse(name, shape, indices, values)?;
+            }
+            // Octave gives it the class of a full matrix, whose bytes are one element.
+            9 if flags & LOGICAL != 0 && self.has_several_elements() => {
+                let what = "Octave's form of a sparse logical matrix: save it with `double`";
+                found.push(name, shape, Values::Other(what));
             }
             6..=15 if count <= self.0.len() => {
                 let mut numbers = found.room(&shape)?;
@@ -178,7 +199,7 @@ impl<'a, const BIG_ENDIAN: bool> Reader<'a, BIG_ENDIAN> {
                 found.push(name, shape, Values::Numbers(numbers));
             }
             6..=15 => return Err(damaged(format!("{name:?} claims more than the file holds"))),
-            _ => found.push_other(name, "an object or a function"),
+            _ => found.push_other(name, OBJECT),
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use hdf5_reader::group::Group;
 use hdf5_reader::reference::read_object_references;
 use hdf5_reader::{Attribute, Dataset, Datatype, Hdf5File, OpenOptions};
 
-use super::found::{Found, Sparse, damaged};
+use super::found::{Found, OBJECT, damaged};
 use super::stored::Stored;
 use crate::Cause;
 use crate::array::contents::Values;
@@ -86,7 +86,7 @@ impl Walk<'_> {
             return self.sparse(group, height.read_as_f64().map_err(damaged)? as usize, name);
         }
         if class_in(group.attribute("MATLAB_class").ok()) != "struct" {
-            self.found.push_other(name, "an object or a function");
+            self.found.push_other(name, OBJECT);
             return Ok(());
         }
         let fields = members(group)?;
@@ -108,7 +108,7 @@ impl Walk<'_> {
             |numbers: Vec<f64>| Vec::from_iter(numbers.into_iter().map(|count| count as usize));
         let (rows, starts) = (counts(rows?), counts(starts?));
         let shape = vec![height, starts.len().saturating_sub(1)];
-        self.found.push_sparse(name, shape, &Sparse { rows, starts, values: values? })
+        self.found.push_sparse(name, shape, [rows, starts], values?)
     }
 
     fn dataset(&mut self, dataset: &Dataset, name: String, depth: usize) -> Result<(), Cause> {
@@ -135,9 +135,7 @@ impl Walk<'_> {
                 let units = self.numbers(dataset)?;
                 self.found.push_text(name, &shape_of(dataset), &units);
             }
-            class if !NUMERIC.contains(&class) => {
-                self.found.push_other(name, "an object or a function")
-            }
+            class if !NUMERIC.contains(&class) => self.found.push_other(name, OBJECT),
             _ if is_complex(dataset) => self.found.push_other(name, "complex numbers"),
             _ => {
                 let numbers = self.numbers(dataset)?;
