@@ -18,7 +18,7 @@ pub enum Role {
 
 impl Role {
     /// The role that a word in lower case stands for, in a manifest or as a folder's name.
-    pub(crate) fn named(word: &str) -> Option<Self> {
+    pub fn named(word: &str) -> Option<Self> {
         match word {
             "train" | "training" => Some(Self::Train),
             "gallery" => Some(Self::Gallery),

@@ -17,6 +17,7 @@
 //! by which a header and row names are found.
 
 mod account;
+mod archive;
 pub mod array;
 mod atomic;
 mod cell;
@@ -39,6 +40,7 @@ mod workbook;
 mod write;
 
 pub use account::{Account, listed};
+pub use archive::{is_written_archive, write_archive};
 pub use atomic::{write_atomically, write_privately};
 pub use cell::spreadsheet_text;
 pub use columns::Columns;

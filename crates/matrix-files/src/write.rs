@@ -80,7 +80,7 @@ fn marked(value: f64) -> String {
     }
 }
 
-fn write_npy(out: &mut dyn Write, samples: &DMatrix<f64>) -> io::Result<()> {
+pub(crate) fn write_npy(out: &mut dyn Write, samples: &DMatrix<f64>) -> io::Result<()> {
     let shape = [samples.ncols() as u64, samples.nrows() as u64];
     let mut writer = WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
     writer.extend(samples.as_slice().iter().copied())?;

@@ -50,7 +50,9 @@ fn remedy(error: &Error) -> Option<&'static str> {
         Cause::NoLabels => "Give that with --labels",
         Cause::NoArrays => "Leave out --images, --labels and --shape",
         Cause::OtherShape { .. } => "Leave out --shape, or use --size to resize the images",
-        Cause::UnknownShape(_) => "Give it with --shape HxW",
+        Cause::UnknownShape(_) => {
+            "Give it with --shape HxW, or --vectors if the rows are no images"
+        }
         Cause::Image(_) => "Replace the file, or move it away",
         Cause::MixedSizes { .. } => "Bring all frames to one size",
         _ => return None,

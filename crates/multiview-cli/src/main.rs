@@ -19,8 +19,10 @@ const EXAMPLES: &str = "\
 Examples:
   multiview inspect faces --sheet sheet.png
   multiview eval faces --method auto,lda --train random:5 --splits 5 --report report.html
+  multiview eval faces --method cslrjsr-quick --set lambda1=1,10 --format latex
   multiview train faces --out faces.model
   multiview predict faces.model new.jpg --far 1%
+  multiview embed faces.model faces --out features.npy
   multiview enroll faces.model more-faces
   multiview rpca frames --low-rank background --sparse foreground
   multiview rpca ratings.csv --missing --outliers none --noise 0.5 --low-rank filled.csv
@@ -50,6 +52,10 @@ enum Command {
     Train(images::Train),
     /// Say which class each image shows
     Predict(images::Predict),
+    /// Write the features that a model gives to images, or its projection and dictionaries
+    Embed(images::Embed),
+    /// List the methods, and their settings with the defaults
+    Methods(images::Methods),
     /// Add images or classes to a model without refitting, or list or remove classes
     #[command(alias = "enrol")]
     Enroll(images::Enroll),
@@ -71,6 +77,8 @@ impl Command {
             Self::Eval(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Predict(command) => command.run(),
+            Self::Embed(command) => command.run(),
+            Self::Methods(command) => command.run(),
             Self::Enroll(command) => command.run(),
             Self::Rpca(command) => command.run(),
             Self::Cca(command) => command.run(),

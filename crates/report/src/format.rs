@@ -125,7 +125,9 @@ fn latex_cell(cell: &str) -> String {
         '`' => "\\textasciigrave{}".into(),
         '±' => "$\\pm$".into(),
         '<' | '>' | '|' => format!("${letter}$"),
-        '-' if before.is_none_or(|it| it == ' ') && after.is_some_and(|it| it.is_ascii_digit()) => {
+        '-' if before.is_none_or(|it| matches!(it, ' ' | '('))
+            && after.is_some_and(|it| it.is_ascii_digit()) =>
+        {
             "$-$".into()
         }
         // Two hyphens would make a dash, and the end of a row would take the others as its own.

@@ -1,13 +1,14 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use faceio::{Role, Sample, Sizing};
+use faceio::{Role, Sample};
 use multiview::Recogniser;
 use report::Table;
 use serde_json::{Value, json};
 
-use super::data::{Arrays, DATA_HELP};
+use super::data::{DATA_HELP, Input};
+use super::vectors::shown;
 use super::words::counted;
 use crate::answer::Answer;
 use crate::outputs::ModelLock;
@@ -18,7 +19,7 @@ pub struct Enroll {
     /// A model from `multiview train`. It is changed in place
     model: PathBuf,
     #[arg(help = DATA_HELP, required_unless_present_any = ["list", "remove"])]
-    data: Option<PathBuf>,
+    data: Vec<PathBuf>,
     /// Take a class out, before anything is added. May be repeated
     #[arg(long, value_name = "CLASS")]
     remove: Vec<String>,
@@ -26,20 +27,23 @@ pub struct Enroll {
     #[arg(long)]
     list: bool,
     #[command(flatten)]
-    arrays: Arrays,
+    input: Input,
 }
 
 impl Enroll {
     pub fn run(self) -> Result<Answer> {
         let shown = self.model.display();
-        let applies = self.data.is_some() || !self.arrays.are_given();
-        ensure!(applies, "--images, --labels and --shape do not apply without images to add");
+        let applies = !self.data.is_empty() || !self.input.is_given();
+        ensure!(
+            applies,
+            "--images, --labels, --shape and the flags for tables do not apply without images to add"
+        );
         let permissions = fs::metadata(&self.model).context(shown.to_string())?.permissions();
-        let changes = self.data.is_some() || !self.remove.is_empty();
+        let changes = !self.data.is_empty() || !self.remove.is_empty();
         let _lock = changes.then(|| ModelLock::take(&self.model)).transpose()?;
         let mut model = Recogniser::load(&self.model)?;
         self.remove.iter().try_for_each(|class| model.remove(class)).context(shown.to_string())?;
-        let added = self.data.as_ref().map_or(Ok(0), |data| self.add(data, &mut model))?;
+        let added = if self.data.is_empty() { 0 } else { self.add(&mut model)? };
         let mut text = String::new();
         if changes {
             uninterrupted(|| {
@@ -76,13 +80,13 @@ impl Enroll {
     }
 
     /// Returns the number of images.
-    fn add(&self, path: &Path, model: &mut Recogniser) -> Result<usize> {
-        let data = self.arrays.list(path, Sizing::Exact(model.size()))?;
+    fn add(&self, model: &mut Recogniser) -> Result<usize> {
+        let data = self.input.list_for(model, &self.data, true)?;
         let is_wanted = |sample: &Sample| sample.role != Some(Role::Probe);
-        let count = data.listing.samples().iter().filter(|sample| is_wanted(sample)).count();
-        model.check_room(count, data.bytes_with(1)).context(path.display().to_string())?;
+        let count = data.samples().iter().filter(|sample| is_wanted(sample)).count();
+        model.check_room(count, data.bytes_with(1)).context(shown(&self.data))?;
         let set = data.read()?.filter(is_wanted);
-        watch("enrolling", |_| model.enroll(&set)).context(path.display().to_string())?;
+        watch("enrolling", |_| model.enroll(&set)).context(shown(&self.data))?;
         Ok(count)
     }
 }

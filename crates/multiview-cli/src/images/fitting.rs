@@ -1,8 +1,10 @@
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use faceio::{Size, Sizing};
-use multiview::{Context, Method, methods};
+use multiview::settings::Assignment;
+use multiview::{Context, Method, Scaling, Vectors, methods};
 
+use super::data::Data;
 use crate::answer::note;
 use crate::progress::watch;
 
@@ -12,9 +14,18 @@ const WORKING_PIXELS: usize = 10_400;
 /// How to fit.
 #[derive(clap::Args)]
 pub struct Fitting {
+    /// Give a setting a value. With several, as in lambda1=1,10, cross-validation on the training
+    /// images chooses. METHOD.NAME is for one method alone. May be repeated. `multiview methods`
+    /// lists the settings
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<Assignment>,
     /// Bring the images to this size [default: their own, or about 100x100 if they are larger]
     #[arg(long, value_name = "HxW")]
     size: Option<Size>,
+    /// For feature vectors: `standard` gives each column variance 1, and `none` leaves the values
+    /// [default: auto, which tries both on the training rows]
+    #[arg(long, value_name = "HOW")]
+    scale: Option<Scaling>,
     /// The most dimensions, for a method that projects [default: the method's choice]
     #[arg(long, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     dims: Option<usize>,
@@ -28,24 +39,65 @@ impl Fitting {
         self.size.map_or(Sizing::AtMost(WORKING_PIXELS), Sizing::Exact)
     }
 
-    /// Refuses `--dims` if none of the methods takes it, and otherwise names those that do not.
-    pub fn check_dims(&self, methods: &[&Method]) -> Result<()> {
-        let without =
-            methods.iter().filter(|method| self.dims.is_some() && !method.needs.takes_dims);
-        let names: Vec<&str> = without.map(|method| method.name).collect();
-        let message = format!("--dims does not apply to {}", names.join(", "));
-        ensure!(
-            names.len() < methods.len(),
-            "{message}: leave it out, or choose a method such as pca or lda"
-        );
-        if !names.is_empty() {
-            note(&format!("{message}, so it is used for the other methods only."));
+    /// Refuses a value that none of the methods takes, and otherwise names those that do not.
+    pub fn check(&self, methods: &[&Method]) -> Result<()> {
+        Method::check_settings(methods, &self.set)?;
+        let names_without = |takes: &dyn Fn(&Method) -> bool| {
+            Vec::from_iter(methods.iter().filter(|it| !takes(it)).map(|it| it.name))
+        };
+        let partly = |flag: &str, names: &[&str]| {
+            if !names.is_empty() {
+                let names = names.join(", ");
+                note(&format!(
+                    "{flag} does not apply to {names}, so it is used for the other methods only."
+                ));
+            }
+        };
+        if self.dims.is_some() {
+            let names = names_without(&|method| method.needs.takes_dims);
+            ensure!(
+                names.len() < methods.len(),
+                "--dims does not apply to {}: leave it out, or choose a method such as pca or lda",
+                names.join(", ")
+            );
+            let is_overridden = |method: &Method| {
+                let dims = method.settings().into_iter().find(|setting| setting.name == "dims");
+                dims.is_none_or(|dims| {
+                    method.share_of(&self.set).iter().any(|it| dims.is_called(it.name()))
+                })
+            };
+            ensure!(
+                !names_without(&is_overridden).is_empty(),
+                "give --dims or --set dims, not both"
+            );
+            partly("--dims", &names);
+        }
+        for one in self.set.iter().filter(|one| one.method().is_none()) {
+            let takes = |method: &Method| !method.share_of(std::slice::from_ref(one)).is_empty();
+            partly(&format!("--set {one}"), &names_without(&takes));
         }
         Ok(())
     }
 
-    pub fn watch<R>(&self, task: &str, seed: u64, work: impl FnOnce(&Context<'_>) -> R) -> R {
-        watch(task, |context| work(&Context { seed, dims: self.dims, ..context }))
+    /// What the methods are to know of `data`, if it holds feature vectors.
+    pub fn vectors(&self, data: &Data) -> Result<Option<Vectors>> {
+        let applies = self.scale.is_none() || data.vectors().is_some();
+        ensure!(applies, "--scale applies only to feature vectors");
+        let scaling = self.scale.unwrap_or_default();
+        Ok(data.vectors().map(|vectors| Vectors { scaling, ..vectors.clone() }))
+    }
+
+    /// Does `work` in the context for `method`, under a line that names the `task`.
+    pub fn watch<R>(
+        &self,
+        task: &str,
+        (method, vectors, seed): (&Method, Option<&Vectors>, u64),
+        work: impl FnOnce(&Context<'_>) -> R,
+    ) -> R {
+        let settings = &method.share_of(&self.set);
+        watch(task, |Context { observer, .. }| {
+            work(&Context { seed, dims: self.dims, settings, vectors, observer })
+        })
     }
 }
 

@@ -1,15 +1,15 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use faceio::{Image, ImageSet, Size, Sizing, Skipped};
 use serde_json::{Value, json};
 
-use super::data::{Arrays, DATA_HELP, Data};
+use super::data::{DATA_HELP, Data, Input, described};
 use super::words::counted;
 use crate::answer::Answer;
 use crate::outputs::{Force, Kind, Outputs, SHEET};
-use crate::progress::{uninterrupted, watch};
+use crate::progress::uninterrupted;
 
 /// Larger images are read scaled down, to bound the memory.
 const MOST_PIXELS: usize = 256 * 256;
@@ -20,8 +20,8 @@ const SKIPPED_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Inspect {
-    #[arg(help = DATA_HELP)]
-    data: PathBuf,
+    #[arg(help = DATA_HELP, required = true)]
+    data: Vec<PathBuf>,
     /// Bring the images to this size
     #[arg(long, value_name = "HxW")]
     size: Option<Size>,
@@ -31,16 +31,20 @@ pub struct Inspect {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    arrays: Arrays,
+    input: Input,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<Answer> {
         let sizing = self.size.map_or(Sizing::AtMost(MOST_PIXELS), Sizing::Exact);
-        let data = self.arrays.list(&self.data, sizing)?;
-        let (mut outputs, Data { listing, skipped, .. }) =
-            (Outputs::new(self.force, data.inputs()), data);
-        let set = watch("reading", |_| listing.read())?;
+        let mut data = self.input.list(&self.data, sizing)?;
+        if data.vectors().is_some() {
+            ensure!(self.sheet.is_none(), "--sheet does not apply to feature vectors");
+            return of_vectors(&data);
+        }
+        let mut outputs = Outputs::new(self.force, data.inputs());
+        let skipped = std::mem::take(&mut data.skipped);
+        let set = data.read()?;
         let (classes, views) = (set.classes(), set.views().names);
         let class_sizes: Vec<usize> = classes.members().iter().map(Vec::len).collect();
         let (fewest, most) =
@@ -81,6 +85,16 @@ impl Inspect {
         });
         Ok(Answer { text: lines.join("\n"), json })
     }
+}
+
+fn of_vectors(data: &Data) -> Result<Answer> {
+    let (samples, classes) = (data.samples().len(), data.outline()?.classes().names.len());
+    let (noun, form) = described(data.size(), data.vectors());
+    let widths = Vec::from_iter(data.vectors().iter().flat_map(|it| &it.views).map(|view| view.1));
+    Ok(Answer {
+        text: format!("{samples} {noun} {form}\n{}", counted(classes, "class")),
+        json: json!({ "samples": samples, "classes": classes, "views": widths.len(), "widths": widths }),
+    })
 }
 
 /// With how many images have each, the commonest first.

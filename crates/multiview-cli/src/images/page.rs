@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use faceio::ImageSet;
+use faceio::{Image, ImageSet, Size};
 use multiview::Trial;
 use report::{Evaluation, Mistake, Page, Plot, Table};
 
@@ -60,6 +60,7 @@ fn plots(trial: &Trial, results: &[Results]) -> Vec<Plot> {
 }
 
 fn evaluation(trial: &Trial, Results { method, first, .. }: &Results) -> Result<Evaluation> {
+    let are_vectors = first.recogniser.vectors().is_some();
     let (probes, gallery) = (&trial.probes, trial.gallery.as_ref().unwrap_or(&trial.train));
     let best = |probe: usize| &first.matches[probe][0];
     let class = |probe: usize| &probes.samples()[probe].class;
@@ -68,7 +69,7 @@ fn evaluation(trial: &Trial, Results { method, first, .. }: &Results) -> Result<
     wrong.sort_by(|&a, &b| best(b).score.total_cmp(&best(a).score));
     let mistake = |&at: &usize| {
         Ok(Mistake {
-            images: [shown(probes, at)?, shown(gallery, best(at).image)?],
+            images: [shown(probes, at, are_vectors)?, shown(gallery, best(at).image, are_vectors)?],
             score: best(at).score,
         })
     };
@@ -79,9 +80,20 @@ fn evaluation(trial: &Trial, Results { method, first, .. }: &Results) -> Result<
     })
 }
 
-fn shown(set: &ImageSet, at: usize) -> Result<(String, String, Vec<u8>)> {
-    let png = set.image(at).context("a match lies outside the gallery")?.to_png()?;
+fn shown(set: &ImageSet, at: usize, are_vectors: bool) -> Result<(String, String, Vec<u8>)> {
+    let image = if are_vectors { tiles(set, at) } else { set.image(at) };
+    let png = image.context("a match lies outside the gallery")?.to_png()?;
     let sample = &set.samples()[at];
     let name = Path::new(&sample.name).file_name().unwrap_or_default().to_string_lossy();
     Ok((sample.class.clone(), name.into(), png))
+}
+
+/// A feature vector as a square of greys. Each is the share of the set with a lower value there.
+fn tiles(set: &ImageSet, at: usize) -> Option<Image> {
+    let (values, side) = (set.pixels(), (set.size().pixels() - 1).isqrt() + 1);
+    let grey = |row: usize| {
+        let own = values.get((row, at))?;
+        Some(values.row(row).iter().filter(|&other| other < own).count() as f32 / set.len() as f32)
+    };
+    Some(Image::from_fn(Size::new(side, side)?, |y, x| grey(y * side + x).unwrap_or(1.0)))
 }

@@ -1,13 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use faceio::{Entry, ImageSet, Role, Sizing};
-use matrix_files::MatrixFormat;
+use faceio::{Entry, ImageSet, Sizing};
 use multiview::{Match, Recogniser};
 use report::Table;
 use serde_json::{Value, json};
 
-use super::words::share;
+use super::data::Input;
+use super::probes::{Views, is_probe};
+use super::words::{counted, share};
 use crate::answer::Answer;
 use crate::progress::watch;
 
@@ -19,16 +20,15 @@ const UNKNOWN: &str = "unknown";
 pub struct Predict {
     /// A model from `multiview train`
     model: PathBuf,
-    /// Images cropped like the training images, folders of them, or manifests
+    /// Images cropped like the training images, folders of them, or manifests. Or feature vectors
     #[arg(required = true, value_name = "IMAGE")]
-    images: Vec<PathBuf>,
+    probes: Vec<PathBuf>,
     /// Give the best K classes
     #[arg(long, short = 'k', alias = "top-k", value_name = "K", default_value_t = 1,
           value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     top: usize,
-    /// The images' view, for a method that needs it: one for all, or one each, separated by commas
-    #[arg(long, value_delimiter = ',')]
-    view: Vec<String>,
+    #[command(flatten)]
+    views: Views,
     /// The images show one subject: give one answer for all of them
     #[arg(long)]
     fuse: bool,
@@ -36,35 +36,28 @@ pub struct Predict {
     /// such as 0.01 or 1%
     #[arg(long, alias = "false-accept-rate", value_name = "RATE", value_parser = share)]
     far: Option<f64>,
+    #[command(flatten)]
+    input: Input,
 }
 
 impl Predict {
     pub fn run(self) -> Result<Answer> {
-        let (model, entries) = (Recogniser::load(&self.model)?, self.entries()?);
-        let (shown, method) = (self.model.display(), model.method());
-        let applies = self.view.is_empty() || model.needs_views();
-        ensure!(applies, "--view does not apply to {shown}, as {method} treats all views alike");
+        let (model, shown) = (Recogniser::load(&self.model)?, self.model.display());
+        self.views.check(&model, &self.model)?;
         let threshold = self.far.map(|rate| model.threshold(rate)).transpose();
         let threshold = threshold.with_context(|| shown.to_string())?;
-        let read = |entries: &[Entry]| -> Result<ImageSet> {
-            Ok(faceio::read_entries(&self.images[0], entries.into(), Sizing::Exact(model.size()))?)
+        let (noun, (names, ranked)) = match model.vectors() {
+            Some(_) => ("row", self.rank_vectors(&model)?),
+            None => ("image", self.rank_images(&model)?),
         };
-        let ranked = watch("predicting", |_| -> Result<Vec<Vec<Match>>> {
-            if self.fuse {
-                return Ok(vec![model.rank_together(&read(&entries)?, self.top)?]);
-            }
-            let batches =
-                entries.chunks(BATCH).map(|batch| Ok(model.rank(&read(batch)?, self.top)?));
-            Ok(batches.collect::<Result<Vec<_>>>()?.concat())
-        })?;
 
-        let (mut table, mut answers) = (Table::new(["image", "label", "score"]), Vec::new());
-        for (entry, matches) in entries.iter().zip(&ranked) {
-            let (path, best) = (&entry.sample.name, &matches[0]);
+        let (mut table, mut answers) = (Table::new([noun, "label", "score"]), Vec::new());
+        for (path, matches) in names.iter().zip(&ranked) {
+            let best = &matches[0];
             let is_known = threshold.is_none_or(|threshold| best.score > threshold);
             let label = if is_known { &best.class } else { UNKNOWN };
             let shown =
-                if self.fuse { &format!("{} images together", entries.len()) } else { path };
+                if self.fuse { &format!("{} together", counted(names.len(), noun)) } else { path };
             table.push([shown, label, &format!("{:.3}", best.score)]);
             for other in matches.iter().skip(usize::from(is_known)).filter(|_| self.top > 1) {
                 table.push(["", &other.class, &format!("{:.3}", other.score)]);
@@ -78,37 +71,42 @@ impl Predict {
                 answer["matches"] = matches.iter().map(to_json).collect();
             }
             if self.fuse {
-                answer["paths"] = entries.iter().map(|entry| &*entry.sample.name).collect();
+                answer["paths"] = names.clone().into();
             }
             answers.push(answer);
         }
         Ok(Answer { text: table.to_string(), json: Value::Array(answers) })
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
-        let (views, given) = (self.view.len(), self.images.len());
-        ensure!(views <= 1 || views == given, "--view names {views} views for {given} images");
-        let mut entries = Vec::new();
-        for (at, path) in self.images.iter().enumerate() {
-            let mut listed = listed_in(path)?;
-            ensure!(!listed.is_empty(), "{}: holds no images to predict", path.display());
-            if let Some(view) = self.view.get(at).or(self.view.first()) {
-                listed.iter_mut().for_each(|entry| entry.sample.view = Some(view.clone()));
-            }
-            entries.extend(listed);
-        }
-        Ok(entries)
+    /// The names of the samples, and their matches.
+    fn rank_images(&self, model: &Recogniser) -> Result<(Vec<String>, Vec<Vec<Match>>)> {
+        ensure!(
+            !self.input.is_given(),
+            "the model reads images, so the flags for tables do not apply"
+        );
+        let entries = self.views.entries(&self.probes, is_probe)?;
+        let rank = |entries: &[Entry]| {
+            let sizing = Sizing::Exact(model.size());
+            self.rank(model, &faceio::read_entries(&self.probes[0], entries.into(), sizing)?)
+        };
+        let batches = entries.chunks(if self.fuse { usize::MAX } else { BATCH });
+        let ranked = watch("predicting", |_| batches.map(rank).collect::<Result<Vec<_>>>())?;
+        Ok((entries.into_iter().map(|entry| entry.sample.name).collect(), ranked.concat()))
     }
-}
 
-/// A folder's images, a manifest's probes, or else the file itself.
-fn listed_in(path: &Path) -> Result<Vec<Entry>> {
-    if path.is_dir() {
-        return Ok(faceio::list_images(path)?.0.into_iter().map(Entry::unlabelled).collect());
+    fn rank_vectors(&self, model: &Recogniser) -> Result<(Vec<String>, Vec<Vec<Match>>)> {
+        let set = self.input.list_for(model, &self.probes, false)?.read()?.filter(is_probe);
+        ensure!(!set.is_empty(), "no row has the role probe");
+        let set = self.views.given_to(set)?;
+        let ranked = watch("predicting", |_| self.rank(model, &set))?;
+        Ok((set.samples().iter().map(|sample| sample.name.clone()).collect(), ranked))
     }
-    if !matches!(MatrixFormat::of(path), Ok(MatrixFormat::Text(_))) {
-        return Ok(vec![Entry::unlabelled(path.into())]);
+
+    fn rank(&self, model: &Recogniser, set: &ImageSet) -> Result<Vec<Vec<Match>>> {
+        Ok(if self.fuse {
+            vec![model.rank_together(set, self.top)?]
+        } else {
+            model.rank(set, self.top)?
+        })
     }
-    let is_probe = |entry: &Entry| entry.sample.role.is_none_or(|role| role == Role::Probe);
-    Ok(faceio::read_manifest(path)?.into_iter().filter(is_probe).collect())
 }

@@ -181,7 +181,8 @@ impl TableFlags {
         groups
     }
 
-    fn options(&self, requests: &[Request<'_>], at: usize) -> MatrixOptions {
+    /// How the request `at` is read.
+    pub fn options(&self, requests: &[Request<'_>], at: usize) -> MatrixOptions {
         let mut alike =
             (0..requests.len()).filter(|&other| requests[other].path == requests[at].path);
         // A request beyond the inputs follows an input of the same path, or else the last.

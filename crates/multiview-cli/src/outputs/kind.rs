@@ -21,8 +21,15 @@ const CLASSES_SHOWN: usize = 5;
 /// What is about to be written.
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
+    /// An npz file.
+    Archive,
+    /// The table beside an npy file of features, which begins with this line.
+    Labels(&'a str),
     Model,
-    Picture { software: &'static str, image: &'a Image },
+    Picture {
+        software: &'static str,
+        image: &'a Image,
+    },
     Frame,
     Page,
     Matrix,
@@ -37,6 +44,10 @@ impl Kind<'_> {
     /// What would be lost with the file at `path`, if anything, as the rest of a sentence about it.
     pub(super) fn objection_to_replacing(self, path: &Path) -> Option<String> {
         let (is_own, own) = match self {
+            Self::Archive => {
+                (matrix_files::is_written_archive(path), "an npz file of this command's")
+            }
+            Self::Labels(header) => (begins_with(path, header), "a list of this command's"),
             Self::Model => (!is_foreign_to_models(path), "a model"),
             Self::Picture { software, image } => (
                 png_software(path).is_some_and(|found| found == software) || shows(path, image),

@@ -1,5 +1,6 @@
 //! The command, as users run it.
 
+mod controls;
 mod docs;
 #[cfg(unix)]
 mod faults;
@@ -12,6 +13,7 @@ mod limits;
 mod matrices;
 mod models;
 mod outputs;
+mod vectors;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -48,7 +48,8 @@ impl Tunable for Contest {
 
 fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
     let Contest { images, folds, lead } = context.tune(USUAL)?;
-    let candidates = if context.vectors.is_some() { FOR_VECTORS } else { FOR_IMAGES };
+    let (candidates, noun) =
+        context.vectors.map_or((FOR_IMAGES, "image"), |_| (FOR_VECTORS, "object"));
     // Feature vectors have been scaled already.
     let context = &Context { settings: &[], dims: None, vectors: None, ..*context };
     let sample = train.select(&sample_of(&train.classes(), images));
@@ -69,9 +70,9 @@ fn learn(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {
         }
     }
     let reason = match scores.is_empty() {
-        true => "the fallback for one image a class".into(),
+        true => format!("the fallback for one {noun} a class"),
         false => format!(
-            "by cross-validation on {} training images: {}",
+            "by cross-validation on {} training {noun}s: {}",
             sample.len(),
             scores.join(", ")
         ),

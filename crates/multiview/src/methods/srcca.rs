@@ -98,7 +98,7 @@ fn learn(settings: Srcca, train: &ImageSet, context: &Context<'_>) -> Result<Lea
     let model = settings.run(train, context.observer)?.converged()?;
     Ok(Learned {
         stages: vec![Stage::Project(model.projection.cast())],
-        summary: format!("{} dimensions, ridge {}", model.dims, model.ridge),
+        summary: format!("{} dimensions, ridge {}", model.dims, Value::Number(model.ridge)),
         settled: vec![("dims", Value::Count(model.dims)), ("ridge", Value::Number(model.ridge))],
         report: model.report,
         ..Learned::default()

@@ -139,7 +139,7 @@ impl Recogniser {
     pub fn embed(&self, images: &ImageSet) -> Result<DMatrix<f32>, Error> {
         check::not_empty("the set of images", images.pixels().as_view())?;
         let length = self.gallery.features.nrows();
-        free_memory::check(images.len().saturating_mul(length * size_of::<f32>()))?;
+        self.check_features(images.len(), 0)?;
         let mut all = Vec::with_capacity(images.len() * length);
         for batch in self.batches(images)? {
             let features = self.embedding.features(&batch)?;
@@ -157,7 +157,13 @@ impl Recogniser {
             added.saturating_add(self.gallery.images.len()),
             self.matcher.largest_gallery(),
         )?;
-        let bytes = added.saturating_mul(self.gallery.features.nrows() * size_of::<f32>());
+        self.check_features(added, other_bytes)
+    }
+
+    /// Refuses the features of this many `images` if they would not fit in memory beside the
+    /// `other_bytes`.
+    pub fn check_features(&self, images: usize, other_bytes: usize) -> Result<(), Error> {
+        let bytes = images.saturating_mul(self.gallery.features.nrows() * size_of::<f32>());
         Ok(free_memory::check(bytes.saturating_add(other_bytes))?)
     }
 

@@ -24,6 +24,8 @@ const FOLDS: usize = 5;
 pub struct Vectors {
     /// Each view's name and width, in the order in which a sample holds them.
     pub views: Vec<(String, usize)>,
+    /// Each column's name, which may be empty, or no names at all. A model only keeps them.
+    pub names: Vec<String>,
     /// What is done about the columns' units.
     pub scaling: Scaling,
 }
@@ -58,6 +60,7 @@ impl FromStr for Scaling {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Columns {
     pub(super) views: Vec<(String, usize)>,
+    names: Vec<String>,
     /// Each column's mean and standard deviation, or nothing if the values stay as they are.
     pub(super) moments: Vec<(f64, f64)>,
     /// Whether the later stages see each view as a sample.
@@ -66,7 +69,8 @@ pub struct Columns {
 
 impl Columns {
     pub(super) fn fit(vectors: &Vectors, train: &ImageSet, apart: bool) -> Result<Self, Error> {
-        let plain = Self { views: vectors.views.clone(), moments: Vec::new(), apart };
+        let Vectors { views, names, .. } = vectors.clone();
+        let plain = Self { views, names, moments: Vec::new(), apart };
         plain.check(train.pixels())?;
         let standard = Self { moments: moments(train.pixels()), ..plain.clone() };
         let is_standard = match vectors.scaling {
@@ -117,7 +121,7 @@ impl Columns {
     /// What a caller would say of samples like those that it was fitted to.
     pub(super) fn vectors(&self) -> Vectors {
         let scaling = if self.moments.is_empty() { Scaling::None } else { Scaling::Standard };
-        Vectors { views: self.views.clone(), scaling }
+        Vectors { views: self.views.clone(), names: self.names.clone(), scaling }
     }
 
     /// How many samples the later stages see of each object.
@@ -159,9 +163,9 @@ impl Columns {
 
     /// What to add to the model's summary.
     pub(super) fn remark(&self) -> String {
-        let each = if self.parts() > 1 { ", for each view" } else { "" };
+        let each = if self.parts() > 1 { "views apart, " } else { "" };
         let scaled = if self.moments.is_empty() { "as given" } else { "standardised" };
-        format!("{each}; columns {scaled}")
+        format!("; {each}columns {scaled}")
     }
 }
 

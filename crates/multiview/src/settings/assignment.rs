@@ -19,6 +19,16 @@ impl Assignment {
         Self { method: None, name: name.into(), values: vec![value.to_string()] }
     }
 
+    /// The method that it is for, if it names one.
+    pub fn method(&self) -> Option<&str> {
+        self.method.as_deref()
+    }
+
+    /// The setting's name or symbol, as it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Whether it is meant for the method of this name, if that has the setting.
     pub(crate) fn is_for(&self, method: &str) -> bool {
         self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
