@@ -122,4 +122,6 @@ fn embeddings_of_a_square_length_are_not_taken_for_pictures() {
     write_archive(&desk.path("set.npz"), &named.map(|(name, matrix)| (name.into(), matrix)))
         .unwrap();
     assert_eq!(desk.json("inspect set.npz --vectors")["widths"], json!([64, 7]));
+    assert_eq!(desk.json("inspect set.npz --array X1")["classes"], 3);
+    assert_eq!(desk.json("inspect set.npz set.npz --array X1 --labels Y")["views"], 2);
 }

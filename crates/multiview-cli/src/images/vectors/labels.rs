@@ -78,15 +78,15 @@ pub fn of_array(array: &Array) -> Result<TextColumn> {
     })
 }
 
-/// Gives `table` the labels in the file at `path`.
-pub fn attach(path: &Path, table: &mut LabelledTable) -> Result<()> {
+/// Gives `table` the labels in the file at `path`, or in its `array` of this name.
+pub fn attach(path: &Path, array: Option<&str>, table: &mut LabelledTable) -> Result<()> {
     let read = || {
         let columns = match Source::of(path)? {
             Source::Arrays => {
                 let arrays = read_arrays(path)?;
                 let is_vector = |array: &Array| array.vector_length().is_some();
                 vec![of_array(
-                    &arrays[choose(&arrays, Wanted::Labels, None, is_vector, &LABEL_NAMES)?],
+                    &arrays[choose(&arrays, Wanted::Labels, array, is_vector, &LABEL_NAMES)?],
                 )?]
             }
             _ => of_text(rows_of(&fs::read(path)?)?, table)?,

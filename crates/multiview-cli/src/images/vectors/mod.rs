@@ -12,6 +12,7 @@ use faceio::Cause;
 use matrix_files::{Columns, extension, is_table};
 
 pub use self::labels::{SIDECAR_HEADINGS, sidecar};
+use self::objects::View;
 pub use self::objects::{Objects, Wanted};
 use crate::matrices::TableFlags;
 
@@ -53,27 +54,43 @@ impl VectorFlags {
         }
 
         let speaks_of_columns = self.label_column.is_some() || self.table.is_given();
+        // With archives, --labels may name an array in them.
+        let are_archives = files.iter().all(|file| is_archive(file));
+        let array = labels.take_if(|labels| are_archives && !labels.is_file());
+        let array = array.as_deref().and_then(Path::to_str);
         let mut views = match &files[..] {
-            [file] if is_archive(file) && !speaks_of_columns => {
-                let array = labels.take_if(|labels| !labels.is_file());
-                let array = array.as_deref().and_then(Path::to_str);
+            [file] if are_archives && !speaks_of_columns => {
                 arrays::read(file, array, labels.is_some(), wanted)?
             }
-            _ => tables::read(
-                &files,
-                &self.table,
-                self.label_column.as_ref(),
-                labels.is_some(),
-                wanted,
-            )?,
+            _ => {
+                let column = self.label_column.as_ref();
+                let in_arrays = are_archives && labels.is_none() && column.is_none();
+                let mut views = tables::read(
+                    &files,
+                    &self.table,
+                    column,
+                    in_arrays || labels.is_some(),
+                    wanted,
+                )?;
+                if in_arrays {
+                    let attach = |(file, view): (&PathBuf, &mut View)| {
+                        labels::attach(file, array, &mut view.1)
+                    };
+                    let found = Vec::from_iter(files.iter().zip(&mut views).map(attach));
+                    if wanted.needs_labels && found.iter().all(Result::is_err) {
+                        found.into_iter().collect::<Result<()>>()?;
+                    }
+                }
+                views
+            }
         };
         let mut sources = files.clone();
         if let Some(path) = labels {
-            labels::attach(&path, &mut views[0].1)?;
+            labels::attach(&path, None, &mut views[0].1)?;
             sources.push(path);
         } else {
             for (file, (_, table)) in files.iter().zip(&mut views).filter(|it| has_sidecar(it.0)) {
-                labels::attach(&sidecar(file), table)?;
+                labels::attach(&sidecar(file), None, table)?;
                 sources.push(sidecar(file));
             }
         }
