@@ -51,20 +51,21 @@ impl Design {
         })
     }
 
-    /// Turns residuals into centred samples that are uncorrelated, and fewer by the covariates'
-    /// rank (Huh and Jhun, 2001). Their sums of products are those of the residuals. So a fit of
+    /// A view's residuals, turned into centred samples that are uncorrelated, and fewer by the
+    /// covariates' rank (Huh and Jhun, 2001). Their sums of products are those of the residuals. So a fit of
     /// them has the right degrees of freedom, and unlike residuals they can be permuted.
-    pub fn decorrelate<T: Real>(&self, residuals: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
-        let (mut rest, mut basis) = (converted::<T, f64>(residuals), self.basis.clone());
+    pub fn decorrelate<T: Real>(&self, view: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
+        let (mut rest, mut basis) = (converted::<T, f64>(view), self.basis.clone());
         let rank = basis.nrows() - 1;
-        // Reflections empty the first columns, and change each of the others only a little.
+        // Reflections gather what is explained in the first columns, and change the others little.
         for at in 0..=rank {
             let normal = normal(basis.rows(at, 1).transpose(), at);
             reflect(&mut basis, &normal)?;
             reflect(&mut rest, &normal)?;
         }
-        // The last of the empty columns becomes the mean of those that remain.
+        // The last of those is emptied, and becomes the mean of those that remain.
         let (mut rest, count) = (rest.remove_columns(0, rank), basis.ncols() - rank);
+        rest.column_mut(0).fill(0.0);
         reflect(&mut rest, &normal(DMatrix::repeat(count, 1, (count as f64).sqrt().recip()), 0))?;
         Ok(converted(&rest))
     }

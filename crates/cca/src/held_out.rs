@@ -1,10 +1,11 @@
 use lowrank_core::{Error, Input, Real, check};
-use lowrank_linalg::join_columns;
+use lowrank_linalg::{join_columns, scale_rows};
 use nalgebra::DMatrix;
 
 use crate::model::cast;
 use crate::resampling::{check_folds, deal, most_folds};
 use crate::scores::{deviations, mean_cosines};
+use crate::views::unit_scales;
 use crate::{Cca, Fit, Form, Study};
 
 /// Dealing is repeated until about this many samples have been held out, or this many times.
@@ -38,7 +39,7 @@ impl CrossValidation {
         Self { folds: most_folds(samples).clamp(2, 5), repeats, seed: 0 }
     }
 
-    /// Each component's held-out correlation. The scores are centred within their folds and pooled.
+    /// Each component's held-out correlation. The folds' scores are centred, brought to one scale, and pooled.
     ///
     /// A fold has fewer samples than the study, and only the components that all folds have are
     /// given. A fold in which a view does not vary is passed over.
@@ -64,8 +65,11 @@ impl CrossValidation {
             if held_out.len() < 2 {
                 continue;
             }
-            match fit_fold(form, &study.select(&fold.training)) {
-                Ok(fit) => by_fold.push(centred_scores(&fit, &study.select(&held_out))?),
+            let training = study.select(&fold.training);
+            match fit_fold(form, &training) {
+                Ok(fit) => {
+                    by_fold.push(standard_scores(&fit, &training, &study.select(&held_out))?)
+                }
                 Err(error) if error.is_degenerate_data() => passed_over = Some(error),
                 Err(error) => return Err(error),
             }
@@ -94,9 +98,19 @@ fn fit_fold<T: Real>(form: &Form, training: &Study<'_, T>) -> Result<Fit<T>, Err
     }
 }
 
-fn centred_scores<T: Real>(fit: &Fit<T>, study: &Study<'_, T>) -> Result<Vec<DMatrix<f64>>, Error> {
-    let own = |(view, samples)| {
-        deviations(fit.transform(view, samples, study.covariates().map(Input::from))?.as_view())
+/// Each view's centred `held_out` scores, in units of their spread in `training`. Otherwise a fold
+/// that chose a small ridge would outweigh the others.
+fn standard_scores<T: Real>(
+    fit: &Fit<T>,
+    training: &Study<'_, T>,
+    held_out: &Study<'_, T>,
+) -> Result<Vec<DMatrix<f64>>, Error> {
+    let own = |view: usize| {
+        let scores = |study: &Study<'_, T>| {
+            let covariates = study.covariates().map(Input::from);
+            deviations(fit.transform(view, study.views()[view], covariates)?.as_view())
+        };
+        Ok(scale_rows(scores(held_out)?, &unit_scales(&scores(training)?, true, view)?))
     };
-    study.views().into_iter().enumerate().map(own).collect()
+    (0..training.views().len()).map(own).collect()
 }

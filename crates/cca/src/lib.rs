@@ -12,6 +12,7 @@ mod model;
 mod moments;
 mod nystrom;
 mod permutation;
+mod ranking;
 mod resampling;
 mod scores;
 mod search;

@@ -4,25 +4,30 @@ use nalgebra::{DMatrix, DMatrixView};
 
 use crate::by_samples::FromSamples;
 use crate::components::of_many;
+use crate::covariates::Design;
 use crate::form::two;
+use crate::ranking::{Trial, p_values};
 use crate::resampling::shuffled;
 use crate::study::Residuals;
 use crate::views::{checked_means, pairs, selected};
-use crate::{Cca, Form, SparseCca, Study};
+use crate::{Cca, Fit, Form, SparseCca, Study, ViewMap};
 
-/// Objectives this near each other, relatively, differ only by rounding.
-const TIE: f64 = 1e-12;
 /// An objective's error is about the square of its weights', so these need few digits.
 const SPARSE_TOLERANCE: f64 = 1e-4;
+/// After a larger p-value, no component is worth permutations of its own.
+const LAST_OF_INTEREST: f64 = 0.1;
 
 /// Tests any form of CCA by shuffling the samples of all views but the first.
 ///
-/// A component's p-value is the share of the orders, the given one among them, whose *leading*
-/// objective reaches that component's. So it is exact for the first component, and cautious for
-/// the later ones. It assumes that the samples are independent. With covariates, it shuffles
-/// residuals that have been made uncorrelated, which is exact for Gaussian errors.
+/// The first component's p-value is the share of the orders, the given one among them, whose
+/// leading objective reaches its own. That is exact if the samples are independent. With covariates,
+/// it shuffles residuals that have been made uncorrelated, which is exact for Gaussian errors.
 ///
-/// Each view is decomposed once, so a permutation's cost does not grow with the features beyond the
+/// A later component is tested in the same way, with the earlier ones' scores as further covariates
+/// (after Winkler, Renaud, Smith and Nichols, 2020). That is approximate. No p-value is below the one
+/// before it, and those after the first above 0.1 are only upper bounds.
+///
+/// Only whitened samples are shuffled, so a permutation's cost does not grow with the features beyond the
 /// number of samples. Sparse CCA is the exception: it is fitted anew each time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -38,14 +43,6 @@ impl Default for PermutationTest {
     fn default() -> Self {
         Self { permutations: 999, seed: 0 }
     }
-}
-
-/// One setting's objectives.
-struct Trial {
-    /// Each component's, with the samples in their given order.
-    observed: Vec<f64>,
-    /// The leading one in each order, starting with the given one.
-    leading: Vec<f64>,
 }
 
 impl PermutationTest {
@@ -65,24 +62,52 @@ impl PermutationTest {
         check::count("the number of permutations", self.permutations)?;
         memory::check::<f64>(self.permutations.saturating_mul(32))?;
         let (fit, adjusted) = (form.fit(study)?, study.adjusted(Residuals::Uncorrelated)?);
-        let (views, mut chosen) = (Input::views(&adjusted.views), 0);
+        let (views, count) = (Input::views(&adjusted.views), fit.model().correlations().len());
+        let mut found = self.leading(form, fit.ridge(), &views, None)?;
+        found.resize(count, 1.0);
+        // So far each component has been compared with the leading one of the other orders, which
+        // gives an upper bound. It needs a test of its own only if that could change its p-value.
+        for at in 1..count {
+            let has_room = views.len() * at + 2 < views[0].ncols();
+            if found[at] > found[at - 1] && found[at - 1] <= LAST_OF_INTEREST && has_room {
+                let earlier = earlier_scores(&fit, &views, at)?;
+                let rest = form.clone().with_components(count - at);
+                let sharper = self.leading(&rest, fit.ridge(), &views, Some(&earlier))?;
+                found[at..].iter_mut().zip(sharper).for_each(|(old, new)| *old = new);
+            }
+            found[at] = found[at].max(found[at - 1]);
+        }
+        Ok(found)
+    }
+
+    /// Compares the components that are left without the `earlier` ones with each order's leading one.
+    fn leading<T: Real>(
+        &self,
+        form: &Form,
+        ridge: f64,
+        views: &[DMatrixView<'_, T>],
+        earlier: Option<&Design>,
+    ) -> Result<Vec<f64>, Error> {
+        let mut chosen = 0;
         let trials = match form {
-            Form::Linear(linear) => vec![self.linear(linear, &views)?],
+            Form::Linear(linear) => vec![self.linear(linear, views, earlier)?],
             Form::Search(search) => {
-                chosen = search.ridges.iter().take_while(|&&ridge| ridge != fit.ridge()).count();
-                let trial = |&ridge: &f64| self.linear(&search.with_ridge(ridge), &views);
+                chosen = search.ridges.iter().take_while(|&&other| other != ridge).count();
+                let trial = |&ridge: &f64| self.linear(&search.with_ridge(ridge), views, earlier);
                 search.ridges.iter().map(trial).collect::<Result<_, _>>()?
             }
-            Form::Sparse(sparse) => vec![self.sparse(sparse, two(&views)?)?],
+            Form::Sparse(sparse) => vec![self.sparse(sparse, views, earlier)?],
             Form::Kernel(kernel) => {
-                let [x, y] = kernel.spaces(two(&views)?)?;
+                let [x, y] = kernel.spaces(two(views)?)?;
                 let (x, y) = (x.features(views[0])?, y.features(views[1])?);
-                vec![self.linear(&kernel.linear(x.nrows()), &[x.as_view(), y.as_view()])?]
+                vec![self.linear(
+                    &kernel.linear(x.nrows()),
+                    &[x.as_view(), y.as_view()],
+                    earlier,
+                )?]
             }
         };
-        let mut p_values = p_values(&trials, chosen);
-        p_values.resize(fit.model().correlations().len(), 1.0);
-        Ok(p_values)
+        Ok(p_values(&trials, chosen))
     }
 
     /// Whitening does not depend on the samples' order, so only the whitened samples are shuffled.
@@ -90,6 +115,7 @@ impl PermutationTest {
         &self,
         settings: &Cca,
         views: &[DMatrixView<'_, T>],
+        earlier: Option<&Design>,
     ) -> Result<Trial, Error> {
         let (means, ridge) = (checked_means(views)?, T::of(settings.ridge));
         let whiten = |at: usize| {
@@ -97,20 +123,23 @@ impl PermutationTest {
             Ok(converted(&view.scores.transpose()))
         };
         let white = (0..views.len()).map(whiten).collect::<Result<Vec<DMatrix<f64>>, Error>>()?;
-        self.trial(&Vec::from_iter(white.iter().map(DMatrixView::from)), &objectives)
+        self.trial(&Vec::from_iter(white.iter().map(DMatrixView::from)), earlier, &objectives)
     }
 
     fn sparse<T: Real>(
         &self,
         settings: &SparseCca,
-        views: [DMatrixView<'_, T>; 2],
+        views: &[DMatrixView<'_, T>],
+        earlier: Option<&Design>,
     ) -> Result<Trial, Error> {
         let tolerance = settings.stopping.tolerance.max(SPARSE_TOLERANCE);
         let rough =
             SparseCca { stopping: Stopping { tolerance, ..settings.stopping }, ..*settings };
         // Any statistic gives a valid test, even that of a fit that ran out of rounds.
-        self.trial(&views, &|views| {
-            let model = rough.run(views[0], views[1], unobserved)?.partial();
+        self.trial(views, earlier, &|views| {
+            let components = rough.components.min(views[0].ncols() - 1);
+            let model =
+                SparseCca { components, ..rough }.run(views[0], views[1], unobserved)?.partial();
             Ok(model.objectives().iter().map(|value| value.as_f64()).collect())
         })
     }
@@ -118,8 +147,20 @@ impl PermutationTest {
     fn trial<T: Real>(
         &self,
         views: &[DMatrixView<'_, T>],
+        earlier: Option<&Design>,
         objectives: &Objectives<'_, T>,
     ) -> Result<Trial, Error> {
+        if let Some(design) = earlier {
+            let rest = views
+                .iter()
+                .map(|&view| design.decorrelate(view))
+                .collect::<Result<Vec<_>, _>>()?;
+            return self.trial(
+                &Vec::from_iter(rest.iter().map(DMatrixView::from)),
+                None,
+                objectives,
+            );
+        }
         let observed = objectives(views)?;
         let permuted = |draw: usize| {
             let shuffle = |at: usize| {
@@ -142,6 +183,19 @@ impl PermutationTest {
 
 type Objectives<'a, T> = dyn Fn(&[DMatrixView<'_, T>]) -> Result<Vec<f64>, Error> + Sync + 'a;
 
+/// What all `views`' scores on the first `count` components span.
+fn earlier_scores<T: Real>(
+    fit: &Fit<T>,
+    views: &[DMatrixView<'_, T>],
+    count: usize,
+) -> Result<Design, Error> {
+    let mut all = DMatrix::zeros(views.len() * count, views[0].ncols());
+    for (at, (map, &view)) in fit.model().views().zip(views).enumerate() {
+        all.rows_mut(at * count, count).copy_from(&map.scores(view)?.rows(0, count));
+    }
+    Design::new(all.as_view())
+}
+
 /// The objectives of whitened views, largest first, without their directions.
 fn objectives(white: &[DMatrixView<'_, f64>]) -> Result<Vec<f64>, Error> {
     let cross = |(first, second): (usize, usize)| {
@@ -153,28 +207,4 @@ fn objectives(white: &[DMatrixView<'_, f64>]) -> Result<Vec<f64>, Error> {
     };
     let square = if cross.nrows() < cross.ncols() { gram(transposed(cross)) } else { gram(cross) };
     Ok(eigh_leading(&square, |_| 0)?.values.iter().map(|value| value.max(0.0).sqrt()).collect())
-}
-
-/// Those of the `chosen` trial's components. An objective is judged by how many orders reach it
-/// in its own trial, since that can be compared between trials.
-fn p_values(trials: &[Trial], chosen: usize) -> Vec<f64> {
-    let sorted = |trial: &Trial| {
-        let mut leading = trial.leading.clone();
-        leading.sort_unstable_by(|a, b| b.total_cmp(a));
-        leading
-    };
-    let sorted = Vec::from_iter(trials.iter().map(sorted));
-    let reaching = |trial: usize, value: f64| {
-        sorted[trial].partition_point(|&other| other >= value - value.abs() * TIE)
-    };
-    let orders = sorted[chosen].len();
-    let at_its_best = |order: usize| {
-        (0..trials.len()).map(|at| reaching(at, trials[at].leading[order])).fold(orders, usize::min)
-    };
-    let best = Vec::from_iter((0..orders).map(at_its_best));
-    let p_value = |&value: &f64| {
-        let own = reaching(chosen, value);
-        best.iter().filter(|&&other| other <= own).count() as f64 / orders as f64
-    };
-    trials[chosen].observed.iter().map(p_value).collect()
 }

@@ -228,6 +228,7 @@ impl<'a> Sheet<'a> {
         let mut values = self.grid.gather(&positions, is_last && categories.is_empty())?;
         for &at in &categories {
             values = self.with_indicators(values, &mut names, at, allows_missing)?;
+            labels.push(self.text_column(at));
         }
         Ok(LabelledTable {
             values,

@@ -62,7 +62,7 @@ enum Command {
     /// Split a matrix or a video's frames into a low-rank part and a sparse part
     Rpca(matrices::Decompose),
     /// Find the canonical correlations of two or more matrices
-    Cca(matrices::Correlate),
+    Cca(Box<matrices::Correlate>),
     /// Run CSLRJSR beside PCA on synthetic faces, and draw them
     Demo(demo::Demo),
     /// Print a script that completes these commands in a shell

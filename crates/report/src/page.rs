@@ -1,14 +1,12 @@
-//! An evaluation as one HTML page, which needs no other file and runs no script.
+//! An evaluation as one HTML page.
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
+use crate::html::{document, embedded, picture, table};
 use crate::{Error, Plot, Table};
 
-const STYLE: &str = include_str!("page.css");
 const CONFUSIONS_SHOWN: usize = 12;
 
 /// What a page shows.
@@ -50,28 +48,14 @@ impl Page {
     /// The text of an HTML file.
     pub fn to_html(&self) -> Result<String, Error> {
         let plots = self.plots.iter().map(Plot::to_svg).collect::<Result<Vec<_>, _>>()?;
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.title) }
-                    style { (PreEscaped(STYLE)) }
-                }
-                body {
-                    h1 { (self.title) }
-                    p { (self.protocol) }
-                    (table(&self.summary))
-                    h2 { "Curves" }
-                    @for (plot, svg) in self.plots.iter().zip(&plots) {
-                        img.plot alt=(plot.title) src=(embedded("image/svg+xml", svg.as_bytes()));
-                    }
-                    @for evaluation in &self.evaluations { (evaluation.section()) }
-                }
-            }
+        let body = html! {
+            p { (self.protocol) }
+            (table(&self.summary))
+            h2 { "Curves" }
+            @for (plot, svg) in self.plots.iter().zip(&plots) { (picture(&plot.title, svg)) }
+            @for evaluation in &self.evaluations { (evaluation.section()) }
         };
-        Ok(page.into_string())
+        Ok(document(&self.title, &body))
     }
 }
 
@@ -123,18 +107,4 @@ impl Mistake {
             }
         }
     }
-}
-
-fn table(table: &Table) -> Markup {
-    html! {
-        table {
-            @for (at, row) in table.rows.iter().enumerate() {
-                tr { @for cell in row { @if at == 0 { th { (cell) } } @else { td { (cell) } } } }
-            }
-        }
-    }
-}
-
-fn embedded(kind: &str, bytes: &[u8]) -> String {
-    format!("data:{kind};base64,{}", STANDARD.encode(bytes))
 }

@@ -99,7 +99,7 @@ impl Plot {
 }
 
 /// A range that holds the values with a little room.
-fn span(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
+pub(crate) fn span(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
     let finite = values.filter(|value| value.is_finite());
     let least = finite.clone().reduce(f64::min).unwrap_or(0.0);
     let most = finite.reduce(f64::max).unwrap_or(0.0);

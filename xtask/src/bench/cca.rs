@@ -16,7 +16,7 @@ pub const ROWS: &[Row] = &[
     Row("cca-search", "2,000 x (150, 150), 8 ridges by 5 folds", search),
     Row("cca-kernel", "700 x (30, 30), Gaussian and exact", kernel),
     Row("cca-sparse", "300 x (4000, 3000), one pair", sparse),
-    Row("cca-permutations", "200 x (2000, 300), 1,000 permutations; the peer's time is 100 times that of 10 fits", permutations),
+    Row("cca-permutations", "200 x (2000, 300), 1,000 permutations of one pair; the peer's time is 100 times that of 10 fits", permutations),
 ];
 
 const COMPONENTS: usize = 20;
@@ -85,8 +85,8 @@ fn search(track: &Track<'_>) -> Result<Finish> {
 /// The two sides shuffle differently, so their fits of the given order are compared.
 fn permutations(track: &Track<'_>) -> Result<Finish> {
     let views = views(track, 200, &[2000, 300])?;
-    let settings = Cca { components: Some(COMPONENTS), ridge: 1.0, ..Cca::default() };
-    let finish = race(track, ("permutations", COMPONENTS, PEER_FITS as f64), 1e-9, || {
+    let settings = Cca { components: Some(1), ridge: 1.0, ..Cca::default() };
+    let finish = race(track, ("permutations", 1, PEER_FITS as f64), 1e-9, || {
         let test = PermutationTest { permutations: PERMUTATIONS, seed: 0 };
         let p_values = test.p_values(settings, &Study::new(&views)?)?;
         ensure!(p_values[0] < 0.01, "the planted relation has a p-value of {}", p_values[0]);

@@ -67,6 +67,38 @@ fn later_components_and_a_third_view_are_tested() {
 }
 
 #[test]
+fn a_strong_component_neither_hides_a_weak_one_nor_invents_one() {
+    let large_ridge = Cca { ridge: 100.0, ..RIDGED };
+    for form in [
+        RIDGED.into(),
+        large_ridge.into(),
+        SparseCca::new(2, [3.0; 2]).into(),
+        Form::from(KernelCca::new(2)),
+    ] {
+        let rate = |weak: f64, seeds: u64| {
+            let is_found = |&seed: &u64| {
+                let causes =
+                    Matrix::from_diagonal(&vec![2.0, weak].into()) * gaussian::<f64>(2, 30, !seed);
+                let view = |at| {
+                    gaussian::<f64>(20, 2, 4 * seed + at) * &causes
+                        + gaussian::<f64>(20, 30, 4 * seed + at + 2)
+                };
+                let (study, test) = (
+                    Study::new([0, 1].map(view)).unwrap(),
+                    PermutationTest { permutations: 19, seed },
+                );
+                test.p_values(form.clone(), &study).unwrap()[1] <= 0.05
+            };
+            (0..seeds).filter(is_found).count() as f64 / seeds as f64
+        };
+        // The other forms rightly find the strong cause again, in its square or in other features.
+        let invented = if matches!(form, Form::Linear(_)) { rate(0.0, 100) } else { 0.0 };
+        let found = rate(1.0, 20);
+        assert!(invented <= 0.12 && found >= 0.8, "{form:?}: {invented}, {found}");
+    }
+}
+
+#[test]
 fn single_features_get_the_p_value_of_pearsons_test_and_ties_count() {
     let views = related([1, 1], 60, 0.4, 1);
     let exact = Cca::default().fit_views(&views).unwrap().significance().unwrap()[0].p_value;

@@ -13,9 +13,13 @@ pub const SHEET: &str = "multiview inspect";
 pub const DEMO: &str = "multiview demo";
 pub const FRAME: &str = "multiview rpca: ";
 
-/// How every report begins.
+/// How a saved CCA fit begins, before its version.
+pub const CCA_FIT: &str = "multiview cca fit, format ";
+pub const CCA_TITLE: &str = "Canonical correlations of ";
+
+/// How every report begins, before its title.
 const PAGE: &str = "<!DOCTYPE html><html lang=\"en\"><head><meta charset=\"utf-8\">\
-    <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Recognition on ";
+    <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>";
 const CLASSES_SHOWN: usize = 5;
 
 /// What is about to be written.
@@ -33,6 +37,8 @@ pub enum Kind<'a> {
     Frame,
     Page,
     Matrix,
+    CcaFit,
+    CcaPage,
 }
 
 /// The software of the frame that has this `name` within its folder.
@@ -57,7 +63,9 @@ impl Kind<'_> {
                 png_software(path).is_some_and(|found| found.starts_with(FRAME)),
                 "marked as a frame of this command's",
             ),
-            Self::Page => (begins_with(path, PAGE), "a report of this command's"),
+            Self::Page => (is_page(path, "Recognition on "), "a report of this command's"),
+            Self::CcaPage => (is_page(path, CCA_TITLE), "a report of this command's"),
+            Self::CcaFit => (begins_with(path, CCA_FIT), "a saved CCA fit"),
             Self::Matrix => {
                 (matrix_files::is_written_matrix(path), "a matrix that this command wrote")
             }
@@ -93,6 +101,10 @@ fn is_foreign_to_models(path: &Path) -> bool {
 /// Nothing is lost with a file that already shows the picture.
 fn shows(path: &Path, image: &Image) -> bool {
     Image::read(path).is_ok_and(|found| found.to_png().ok() == image.to_png().ok())
+}
+
+fn is_page(path: &Path, title: &str) -> bool {
+    begins_with(path, &format!("{PAGE}{title}"))
 }
 
 fn begins_with(path: &Path, opening: &str) -> bool {

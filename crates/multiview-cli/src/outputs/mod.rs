@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-pub use self::kind::{DEMO, Kind, SHEET, frame_signature};
+pub use self::kind::{CCA_FIT, CCA_TITLE, DEMO, Kind, SHEET, frame_signature};
 use self::kind::{FRAME, objection_to_classes};
 pub use self::lock::ModelLock;
 pub use self::place::resolved;

@@ -1,5 +1,6 @@
 //! The command, as users run it.
 
+mod cca;
 mod controls;
 mod docs;
 #[cfg(unix)]

@@ -105,5 +105,5 @@ fn cca_takes_three_views_tests_two_and_chooses_a_ridge() {
         tested["p_values"][0].as_f64() < Some(1e-9) && tested["p_values"][1].as_f64() > Some(0.01)
     );
     assert!(desk.json("cca 1.npy 2.npy --ridge auto")["ridge"].as_f64() > Some(0.0));
-    desk.refuses("cca 1.npy 2.npy --ridge 1 --p-values", "without a ridge");
+    assert_eq!(desk.json("cca 1.npy 2.npy 3.npy --ridge 1 --p-values")["p_values"][0], 0.001);
 }
