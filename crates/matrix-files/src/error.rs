@@ -34,10 +34,10 @@ pub enum Cause {
     Encoding,
     #[error("line {line}: {problem}")]
     Row { line: u64, problem: String },
-    #[error("line {line}, column {column}: {found:?} is not a number")]
-    NotANumber { line: u64, column: usize, found: String },
-    #[error("line {line}, column {column}: {found:?} marks a missing value")]
-    Missing { line: u64, column: usize, found: String },
+    #[error("line {line}, column {column} ({name}): {found:?} is not a number")]
+    NotANumber { line: u64, column: usize, name: String, found: String },
+    #[error("line {line}, column {column} ({name}): {found:?} marks a missing value")]
+    Missing { line: u64, column: usize, name: String, found: String },
     #[error("holds {value} at row {row}, column {column} (counting from 0)")]
     NotFinite { row: usize, column: usize, value: f64 },
     #[error("line {line} is unlike the rows below it, so it may be a header or a sample")]

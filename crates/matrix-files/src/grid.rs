@@ -115,14 +115,19 @@ impl Grid<'_> {
     }
 
     /// Requires numbers in these `columns`.
-    pub fn check(&self, columns: &[usize], allows_missing: bool) -> Result<(), Cause> {
+    pub fn check(
+        &self,
+        columns: &[usize],
+        names: &[String],
+        allows_missing: bool,
+    ) -> Result<(), Cause> {
         let is_bad = |value: f64| value.is_infinite() || (value.is_nan() && !allows_missing);
         let mut above = 0;
         for block in &self.blocks {
             let rows = block.values.chunks_exact(self.width);
             for (row, values) in rows.clone().enumerate().take_while(|_| block.has_gaps) {
                 if let Some(&column) = columns.iter().find(|&&column| is_bad(values[column])) {
-                    return Err(self.fault_at(above + row, column, values[column]));
+                    return Err(self.fault_at(above + row, column, names));
                 }
             }
             above += rows.len();
@@ -130,14 +135,17 @@ impl Grid<'_> {
         self.check_commas(columns)
     }
 
-    pub fn fault_at(&self, row: usize, column: usize, value: f64) -> Cause {
+    pub fn fault_at(&self, row: usize, column: usize, names: &[String]) -> Cause {
+        let value = self.column(column).nth(row).unwrap_or(f64::NAN);
         let Some(Row { line, mut texts, .. }) = self.text_row(row) else {
             return Cause::NotFinite { row, column, value };
         };
+        let name =
+            names.get(column).map_or_else(|| format!("at={column}"), |name| format!("{name:?}"));
         let (found, column) = (texts.swap_remove(column), column + 1);
         match value.is_nan() {
-            true => Cause::Missing { line, column, found },
-            false => Cause::NotANumber { line, column, found },
+            true => Cause::Missing { line, column, name, found },
+            false => Cause::NotANumber { line, column, name, found },
         }
     }
 

@@ -35,7 +35,7 @@ pub enum Mismatch {
     #[error("has no row names, and the other tables differ in their rows or in their order")]
     Unnamed { table: usize },
     #[error(
-        "both begin with the same whole numbers, in column {column:?}, which may name the rows"
+        "share the whole numbers in column {column:?} of the first, so those may name the rows"
     )]
     SharedColumn { tables: [usize; 2], column: String },
 }
@@ -166,23 +166,34 @@ fn shared_rows(
 
 /// An id under a header that does not say so shows itself by being in two tables.
 fn check_first_columns(tables: &[LabelledTable]) -> Result<(), Mismatch> {
-    let ids = |table: &LabelledTable| {
+    let is_named = |table: &LabelledTable| !table.keys.is_empty() && !is_numbered(table);
+    let in_doubt = |table: &LabelledTable| {
         let may_have =
-            table.account.has_detected_id && (table.keys.is_empty() || is_numbered(table));
-        let first = (may_have && table.values.nrows() > 1).then(|| table.values.row(0))?;
-        let ids: HashSet<u64> =
-            first.iter().map(|&x| is_whole(x).then(|| x.to_bits())).collect::<Option<_>>()?;
-        (ids.len() == first.len().max(FEWEST_IDS)).then_some(ids)
+            table.account.has_detected_id && !is_named(table) && table.values.nrows() > 1;
+        may_have.then(|| distinct_ids(table.values.row(0).iter().copied()))?
     };
-    let found: Vec<_> =
-        tables.iter().enumerate().filter_map(|(at, table)| Some((at, ids(table)?))).collect();
-    for (later, (second, own)) in found.iter().enumerate() {
-        for (first, other) in &found[..later] {
-            if 4 * own.intersection(other).count() >= 3 * own.len().min(other.len()) {
-                let column = tables[*first].column_name(0);
-                return Err(Mismatch::SharedColumn { tables: [*first, *second], column });
+    for (at, own) in
+        tables.iter().enumerate().filter_map(|(at, table)| Some((at, in_doubt(table)?)))
+    {
+        for (other, table) in tables.iter().enumerate().filter(|&(other, _)| other != at) {
+            let ids = match is_named(table) {
+                true => distinct_ids(table.keys[0].cells.iter().map(|cell| value_of(cell))),
+                false => in_doubt(table),
+            };
+            if ids.is_some_and(|ids| {
+                4 * own.intersection(&ids).count() >= 3 * own.len().min(ids.len())
+            }) {
+                let column = tables[at].column_name(0);
+                return Err(Mismatch::SharedColumn { tables: [at, other], column });
             }
         }
     }
     Ok(())
+}
+
+/// The `values`, if they are whole numbers that all differ.
+fn distinct_ids(mut values: impl Iterator<Item = f64>) -> Option<HashSet<u64>> {
+    let mut ids = HashSet::new();
+    (values.all(|value| is_whole(value) && ids.insert(value.to_bits())) && ids.len() >= FEWEST_IDS)
+        .then_some(ids)
 }

@@ -94,11 +94,7 @@ fn tables_of(
     if !options.transpose && !options.triplets {
         return sheet.tables(options, choices);
     }
-    let mut as_saved = options.clone();
-    if options.triplets && !matches!(options.id, Id::Given(_)) {
-        as_saved.id = Id::Given("at=0,at=1".into());
-    }
-    let mut table = sheet.tables(&as_saved, &[Choice::default()])?.remove(0);
+    let mut table = sheet.tables(options, &[Choice::default()])?.remove(0);
     if options.triplets {
         table = table.pivoted()?;
     }

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use nalgebra::DMatrix;
 
-use crate::account::{columns_phrase, lines_phrase};
+use crate::account::columns_phrase;
 use crate::cell::is_missing;
 use crate::columns::Finder;
 use crate::grid::Grid;
-use crate::layout::{Uses, find_keys, holds_words, take_header};
+use crate::layout::{
+    Uses, empty_columns, find_keys, holds_words, is_unnamed, remove_empty_rows, remove_summary_row,
+    take_header,
+};
 use crate::parse::parse;
 use crate::table::Table;
 use crate::{Account, Cause, Choice, Id, LabelledTable, MatrixOptions, TextColumn};
@@ -76,6 +79,7 @@ impl<'a> Sheet<'a> {
         let (dropped, absent) = finder.some(&options.drop)?;
         let given = match &options.id {
             Id::Given(columns) => Some(finder.all([columns])?),
+            _ if options.triplets => Some(self.first_two(&dropped)),
             Id::Absent => Some(Vec::new()),
             Id::Detect => None,
         };
@@ -98,6 +102,16 @@ impl<'a> Sheet<'a> {
         tables.collect()
     }
 
+    /// The first two columns, but for any that are dropped and an unnamed index.
+    fn first_two(&self, dropped: &[usize]) -> Vec<usize> {
+        let has_index =
+            self.names.first().is_some_and(|name| is_unnamed(name)) && self.grid.width > 3;
+        (usize::from(has_index)..self.grid.width)
+            .filter(|at| !dropped.contains(at))
+            .take(2)
+            .collect()
+    }
+
     /// Takes the row names, and removes the padding. Returns which columns are data.
     fn set_aside(
         &mut self,
@@ -105,7 +119,7 @@ impl<'a> Sheet<'a> {
         dropped: &[usize],
         asked: &[Asked],
     ) -> Result<Vec<bool>, Cause> {
-        let padding = self.padding();
+        let padding = empty_columns(&self.grid, &self.names);
         let chosen = |only_categories: bool| {
             let asked =
                 asked.iter().filter(move |asked| asked.codes_categories || !only_categories);
@@ -123,14 +137,15 @@ impl<'a> Sheet<'a> {
             takes_all: asked.iter().any(|asked| asked.columns.is_none()),
             is_settled: given.is_some(),
         };
-        self.remove_empty_rows(false);
+        remove_empty_rows(&mut self.grid, &mut self.account, false);
+        remove_summary_row(&mut self.grid, &mut self.account);
         let found = find_keys(&self.grid, &self.names, &uses)?;
         let naming = given.unwrap_or_else(|| found.naming.clone());
         let is_reported = self.marks(naming.iter().chain(dropped));
         let spare: Vec<usize> =
             found.naming.into_iter().chain(found.spare).filter(|&at| !is_reported[at]).collect();
         if !naming.is_empty() {
-            self.remove_empty_rows(true);
+            remove_empty_rows(&mut self.grid, &mut self.account, true);
             self.keys = naming.iter().map(|&at| self.text_column(at)).collect();
             self.account.row_names =
                 naming.chunks(1).map(|at| columns_phrase(at, &self.names)).collect();
@@ -143,38 +158,6 @@ impl<'a> Sheet<'a> {
         );
         let is_aside = self.marks([&padding, &spare, &naming, dropped].into_iter().flatten());
         Ok(is_aside.into_iter().map(|is_aside| !is_aside).collect())
-    }
-
-    /// The columns at either side that have neither a name nor a cell.
-    fn padding(&self) -> Vec<usize> {
-        let Some(first) = self.grid.text_row(0) else { return Vec::new() };
-        let is_padding = |&at: &usize| {
-            self.names.get(at).is_none_or(String::is_empty)
-                && first.texts[at].is_empty()
-                && self.grid.column(at).all(f64::is_nan)
-        };
-        let left = (0..self.grid.width).take_while(is_padding).count();
-        let right = (left..self.grid.width).rev().take_while(is_padding).count();
-        (0..left).chain(self.grid.width - right..self.grid.width).collect()
-    }
-
-    /// An empty row is a missing sample, unless it comes last or the other rows have names.
-    fn remove_empty_rows(&mut self, has_names: bool) {
-        let Some(table) = self.grid.text else { return };
-        let is_mark = |mark: char| mark == ' ' || mark == char::from(table.delimiter);
-        let mut cursor = table.cursor(0);
-        let mut is_empty = |&(row, start): &(&[f64], usize)| {
-            cursor.at = start;
-            row.iter().all(|value| value.is_nan()) && cursor.line().chars().all(is_mark)
-        };
-        let rows = self.grid.rows().rev().zip(self.grid.starts().rev());
-        let mut starts: Vec<usize> = match has_names {
-            true => rows.filter(&mut is_empty).map(|row| row.1).collect(),
-            false => rows.take_while(&mut is_empty).map(|row| row.1).collect(),
-        };
-        starts.reverse();
-        self.account.left_out.extend(lines_phrase(&starts, |start| table.line_at(start), "empty"));
-        self.grid.remove(&starts);
     }
 
     fn marks<'c>(&self, columns: impl IntoIterator<Item = &'c usize>) -> Vec<bool> {
@@ -220,7 +203,7 @@ impl<'a> Sheet<'a> {
                     && self.grid.text.is_some()
                     && holds_words(self.grid.column(at))
             });
-        self.grid.check(&positions, allows_missing)?;
+        self.grid.check(&positions, &self.names, allows_missing)?;
         let mut names: Vec<String> = positions
             .iter()
             .map(|&at| self.names.get(at).cloned().unwrap_or_else(|| at.to_string()))
@@ -250,7 +233,7 @@ impl<'a> Sheet<'a> {
         let TextColumn { name, cells } = self.text_column(column);
         let is_absent = |cell: &str| is_missing(cell) && !cell.eq_ignore_ascii_case("none");
         if let Some(row) = cells.iter().position(|cell| is_absent(cell) && !allows_missing) {
-            return Err(self.grid.fault_at(row, column, f64::NAN));
+            return Err(self.grid.fault_at(row, column, &self.names));
         }
         let levels = BTreeSet::from_iter(cells.iter().filter(|cell| !is_absent(cell)));
         let coded: Vec<&String> = levels.into_iter().skip(1).collect();

@@ -101,7 +101,9 @@ impl<'a, T: Real> Certified<'a, T> {
     fn reference(&self) -> f64 {
         let Pursuit { step, loss, residuals, .. } = &self.pursuit;
         let noise = loss.noise_level.as_f64() * residuals.multiplier;
-        reference_norm::<T>(&step.values(), self.stopping.tolerance).max(noise)
+        reference_norm::<T>(&step.values(), self.stopping.tolerance)
+            .max(noise)
+            .max(step.least_norm())
     }
 
     fn step_error(&self) -> f64 {

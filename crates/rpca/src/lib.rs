@@ -3,6 +3,7 @@
 mod accuracy;
 mod alternating;
 mod ascent;
+mod centred;
 mod certified;
 mod data;
 mod decomposition;
@@ -10,11 +11,14 @@ mod entries;
 mod loss;
 mod lrr;
 mod new_samples;
+mod outlying;
 mod pace;
 mod parts;
 mod pcp;
 mod pursuit;
+mod robust;
 mod solve;
+mod standardised;
 mod steps;
 
 pub use decomposition::Decomposition;
@@ -24,3 +28,4 @@ pub use lowrank_linalg::Svd;
 pub use lrr::{Lrr, Representation};
 pub use parts::Parts;
 pub use pcp::Pcp;
+pub use standardised::{Standardised, StandardisedPcp};

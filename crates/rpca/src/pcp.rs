@@ -89,6 +89,6 @@ impl Pcp {
         observed: Option<DMatrixView<'_, bool>>,
         mut observer: impl Observer,
     ) -> Result<Run<Decomposition<T>>, Error> {
-        self.solve(matrix.into().view(), observed, &mut observer)
+        self.solve(matrix.into().view(), observed, false, &mut observer)
     }
 }

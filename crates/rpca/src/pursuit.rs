@@ -83,7 +83,7 @@ impl<'a, T: Real> Pursuit<'a, T> {
     }
 
     pub fn low_rank_norm(&self) -> f64 {
-        l2_norm(&self.step.values())
+        l2_norm(&self.step.values()).max(self.step.least_norm())
     }
 
     /// `f(L) + g(X - L)`.
@@ -102,11 +102,13 @@ impl<'a, T: Real> Pursuit<'a, T> {
     /// The dual objective at the multiplier, once that is scaled to be feasible. No `L` has a lower
     /// objective. A problem that is not convex has no such bound.
     pub fn lower_bound(&self) -> Result<Option<f64>, Error> {
-        Ok(self.step.conjugate(&self.multiplier)?.map(|conjugate| {
-            let along = |at| {
-                dot(self.data.column(at).values, column_of(self.multiplier.as_view(), at)).as_f64()
-            };
+        let nearby = self.step.nearby_multiplier(&self.multiplier);
+        let multiplier = nearby.as_ref().unwrap_or(&self.multiplier);
+        Ok(self.step.conjugate(multiplier)?.map(|conjugate| {
+            let along =
+                |at| dot(self.data.column(at).values, column_of(multiplier.as_view(), at)).as_f64();
             let alignment: f64 = (0..self.multiplier.ncols()).map(along).sum();
+            // A nearby multiplier is no longer than this.
             let norm = self.residuals.multiplier / conjugate.divisor;
             let noise = self.loss.noise_level.as_f64() * norm * norm / 2.0;
             alignment / conjugate.divisor - noise - conjugate.value

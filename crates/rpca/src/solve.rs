@@ -9,6 +9,7 @@ use nalgebra::DMatrixView;
 
 use crate::accuracy::reference_norm;
 use crate::alternating::Alternating;
+use crate::centred::{Centred, add_to_columns, row_means};
 use crate::certified::Certified;
 use crate::data::Data;
 use crate::entries::Entries;
@@ -22,15 +23,18 @@ use crate::{Decomposition, Error, Outliers, Parts, Pcp};
 type Factored<T> = (Parts<T>, Svd<T>);
 
 impl Pcp {
+    /// With `has_offsets`, the rows are standardised, and the factors leave out their means.
     pub(crate) fn solve<T: Real>(
         &self,
         matrix: DMatrixView<'_, T>,
         observed: Option<DMatrixView<'_, bool>>,
+        has_offsets: bool,
         observer: &mut dyn Observer,
     ) -> Result<Run<Decomposition<T>>, Error> {
         let _span = tracing::info_span!("pcp", shape = ?matrix.shape()).entered();
         self.check::<T>()?;
-        memory::check::<T>(matrix.len().saturating_mul(4 + usize::from(observed.is_some())))?;
+        let copies = 4 + usize::from(observed.is_some()) + 2 * usize::from(has_offsets);
+        memory::check::<T>(matrix.len().saturating_mul(copies))?;
         let data = Data::new(matrix, observed)?;
         data.check_rows()?;
         let (rows, columns) = data.shape();
@@ -42,6 +46,14 @@ impl Pcp {
                 let mut step = KnownRank::new(rank, columns)?;
                 let run = self.pursue(&data, &mut step, observer)?;
                 run.map(|parts| (parts, step.into_factors()))
+            }
+            None if has_offsets => {
+                let mut step = Centred::new((rows, columns), data.unit.as_f64().recip());
+                self.pursue(&data, &mut step, observer)?.try_map(|parts| {
+                    let mut centred = parts.low_rank.clone();
+                    add_to_columns(&mut centred, -T::one(), &row_means(&parts.low_rank));
+                    step.tracker.factors(&centred).map(|factors| (parts, factors))
+                })?
             }
             None => {
                 let mut step = NuclearTracker::default();

@@ -29,6 +29,16 @@ pub(crate) trait LowRankStep<T: Real>: Send {
         self.values().iter().sum()
     }
 
+    /// The size to measure residuals against, should the penalised part of the answer vanish.
+    fn least_norm(&self) -> f64 {
+        0.0
+    }
+
+    /// A multiplier at which the conjugate is finite, if it may not be at this one.
+    fn nearby_multiplier(&self, _: &DMatrix<T>) -> Option<DMatrix<T>> {
+        None
+    }
+
     /// The penalty's conjugate near `multiplier`, if the penalty is convex.
     fn conjugate(&self, multiplier: &DMatrix<T>) -> Result<Option<Conjugate>, Error>;
 

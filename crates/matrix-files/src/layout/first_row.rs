@@ -9,6 +9,8 @@ use crate::table::Row;
 const FEWEST_ROWS: usize = 3;
 /// A row stands out by what at most one in this many of the others share.
 const RARITY: usize = 100;
+/// This many rows show whether a column with some numbers is mostly words.
+const TELLING_ROWS: usize = 256;
 /// This many numbers seldom rise by chance.
 const LONG_RISE: usize = 7;
 /// A number of more characters is no name.
@@ -54,7 +56,8 @@ impl<'a> Candidate<'a> {
         if self.numbers.is_empty() {
             // A table of words alone, such as one of groups, has a header.
             let is_full = (first + 1..self.grid.width).all(|at| !self.values[at].is_nan());
-            return if is_full && self.row.width() > 0 && is_over_words {
+            return if is_full && self.row.width() > 0 && (is_over_words || self.grid.height() == 1)
+            {
                 Verdict::Header
             } else {
                 Verdict::Sample
@@ -90,7 +93,7 @@ impl<'a> Candidate<'a> {
         let is_over_numbers = |&column: &usize| {
             self.values[column].is_infinite()
                 && self.below(column).any(f64::is_finite)
-                && !holds_words(self.below(column))
+                && !holds_words(self.below(column).take(TELLING_ROWS))
         };
         (0..self.grid.width).filter(is_over_numbers).count()
     }

@@ -11,6 +11,9 @@ use crate::parse::{Preamble, ragged};
 use crate::table::{Row, Table};
 use crate::{Account, Cause, Header};
 
+/// Words below this many rows are damaged data.
+const MOST_HEADER_ROWS: usize = 8;
+
 /// Returns a name for each column, or none if there is no header.
 pub(crate) fn take_header(
     grid: &mut Grid<'_>,
@@ -32,9 +35,23 @@ pub(crate) fn take_header(
             return Err(Cause::AmbiguousHeader { line: first.row.line });
         }
         (Header::Detect, Verdict::Header, Some(first)) | (Header::Present, _, Some(first)) => {
-            let more = (above + 1..).map_while(|at| Candidate::new(grid, at));
+            let more =
+                (above + 1..above + MOST_HEADER_ROWS).map_while(|at| Candidate::new(grid, at));
             further.push(first.row);
-            further.extend(more.take_while(Candidate::is_of_words).map(|more| more.row));
+            for next in more {
+                // Names that span columns, as merged cells do, may stand above a header of numbers.
+                let spans = |row: &Row| {
+                    row.texts[1..]
+                        .array_windows()
+                        .any(|[name, next]| name == next || next.is_empty())
+                };
+                let is_below_spans =
+                    further.last().is_some_and(spans) && next.verdict() == Verdict::Header;
+                if !(next.is_of_words() || is_below_spans) {
+                    break;
+                }
+                further.push(next.row);
+            }
             let best = (0..further.len()).max_by_key(|&at| {
                 let row: &Row = &further[at];
                 (is_key(&row.texts[0]), are_distinct(row.cells()), Reverse(at))
@@ -127,7 +144,7 @@ fn header_in_preamble(
     let Some((line, comment)) = preamble.comments.last() else { return Ok(None) };
     // The header is typed by hand, and often not with the delimiter of the numbers.
     let is_used = |&delimiter: &u8| comment.contains(char::from(delimiter));
-    let delimiter = [b'\t', b';', b',', b' '].into_iter().find(is_used).unwrap_or(b',');
+    let delimiter = (*b"\t;, ").into_iter().find(is_used).unwrap_or(b',');
     let row = Row { line: *line, ..Table { text: comment.into(), delimiter }.row_at(0) };
     let row = (row.texts.len() == grid.width && row.width() > 0).then_some(row);
     preamble.comments.pop_if(|_| row.is_some());

@@ -4,7 +4,9 @@ mod first_row;
 mod header;
 mod keys;
 mod names;
+mod padding;
 
 pub(crate) use self::header::take_header;
 pub(crate) use self::keys::{Uses, find_keys};
 pub(crate) use self::names::{counts_rows, holds_words, is_unnamed};
+pub(crate) use self::padding::{empty_columns, remove_empty_rows, remove_summary_row};

@@ -93,10 +93,16 @@ fn fuzzed_tables_never_panic() {
         "\u{feff}Title\na;b;c\r\n1,5;2;3\r\n-4;NA;6\n",
         "1.5,2,3\n-4,5e3,6\n7,8,9",
         "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" 3 4\n",
+        "# a note\n,id,0,1\n0,7,1,2\n1,8,,4\n,,,\n2,9,True,\"1,5\"\n3,5,1,1\n4,6,2,2\n# end",
+        "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1.5\n3 3 2\n",
     ];
     testkit::fuzz(&files.map(Vec::from), 2500, |bytes| {
-        let options =
-            MatrixOptions { allows_missing: bytes.len() % 2 == 0, ..MatrixOptions::default() };
+        let options = MatrixOptions {
+            allows_missing: bytes.len() % 2 == 0,
+            transpose: bytes.len() % 3 == 0,
+            triplets: bytes.len() % 5 == 0,
+            ..MatrixOptions::default()
+        };
         drop(crate::read("m.csv", bytes, &options));
     });
 }

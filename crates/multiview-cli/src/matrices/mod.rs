@@ -3,6 +3,7 @@
 mod cca;
 mod frames;
 mod rpca;
+mod rpca_table;
 #[allow(dead_code, reason = "its callers are on their way")]
 mod tables;
 

@@ -130,8 +130,12 @@ impl TableFlags {
             let choices: Vec<Choice> = places.iter().map(|&at| requests[at].choice()).collect();
             let found = read_tables(path, options, &choices)?;
             let widths = listed(found.iter().map(|table| table.values.nrows()));
+            let plural = if widths == "1" { "" } else { "s" };
             let (samples, account) = (found[0].values.ncols(), &found[0].account);
-            note(&format!("{}: {samples} samples of {widths} values. {account}", path.display()));
+            note(&format!(
+                "{}: {samples} samples of {widths} value{plural}. {account}",
+                path.display()
+            ));
             places.iter().zip(found).for_each(|(&at, table)| tables[at] = table);
         }
         let is_nowhere =

@@ -30,10 +30,11 @@ fn the_manuals_commands_run_as_they_stand() {
         write_matrix(&desk.path(name), &gaussian(8, 50, seed)).unwrap();
     }
 
+    crate::tables::write_examples(&desk);
     crate::vectors::write_views(&desk);
 
     let mut count = 0;
-    for page in ["README.md", "docs/command.md", "docs/vectors.md"] {
+    for page in ["README.md", "docs/command.md", "docs/tables.md", "docs/vectors.md"] {
         let text =
             fs::read_to_string(format!("{}/../../{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         for line in text.lines().filter_map(|line| line.strip_prefix("multiview ")) {

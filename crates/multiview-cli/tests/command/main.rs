@@ -14,6 +14,7 @@ mod limits;
 mod matrices;
 mod models;
 mod outputs;
+mod tables;
 mod vectors;
 
 use std::collections::BTreeMap;

@@ -7,3 +7,4 @@ mod hard;
 mod lrr;
 mod modes;
 mod pcp;
+mod standardised;
