@@ -130,7 +130,11 @@ impl<'a> Finder<'a> {
             Some(("at", position)) => return Ok(self.by_position(position)),
             _ => {}
         }
-        Ok(match (self.by_name(item)?, self.by_position(item)) {
+        let placed = self.by_position(item);
+        if placed.is_some_and(|at| self.names.get(at).is_some_and(|name| name == item)) {
+            return Ok(placed);
+        }
+        Ok(match (self.by_name(item)?, placed) {
             (Some(named), Some(placed)) if named != placed => {
                 return Err(Cause::Unsupported(format!(
                     "{item} is one column's name and another's position: write name={item} or at={item}"

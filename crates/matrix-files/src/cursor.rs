@@ -32,17 +32,31 @@ impl<'a> Cursor<'a> {
         self.at >= self.text.len()
     }
 
-    /// Passes the next cell if it is a bare finite number, as nearly all in a large file are.
-    /// Also says whether it ends its row.
+    /// Reads bare finite numbers, as nearly all the cells of a large file are, for as long as they
+    /// come and fit. Returns how many, and whether they end their row.
     #[inline(always)]
-    pub fn number(&mut self) -> Option<(f64, bool)> {
-        let (number, length) = fast_float2::parse_partial::<f64, _>(&self.text[self.at..]).ok()?;
-        let end = number.is_finite().then_some(self.at + length)?;
-        if self.text.get(end) == Some(&self.delimiter) && self.delimiter != b' ' {
-            self.at = end + 1;
-            return Some((number, false));
+    pub fn numbers(&mut self, row: &mut [f64]) -> (usize, bool) {
+        let (text, delimiter, room) = (self.text, self.delimiter, row.len());
+        let (mut rest, mut count) = (&text[self.at..], 0);
+        while count < room {
+            let Some((number, length)) =
+                fast_float2::parse_partial::<f64, _>(rest).ok().filter(|found| found.0.is_finite())
+            else {
+                break;
+            };
+            row[count] = number;
+            match &rest[length..] {
+                [next, after @ ..] if *next == delimiter && delimiter != b' ' => rest = after,
+                after => match self.pass_end(text.len() - after.len()) {
+                    Some(true) => return (count + 1, true),
+                    Some(false) => rest = &text[self.at..],
+                    None => break,
+                },
+            }
+            count += 1;
         }
-        Some((number, self.pass_end(end)?))
+        self.at = text.len() - rest.len();
+        (count, false)
     }
 
     pub fn cell(&mut self) -> Cell<'_> {
@@ -100,6 +114,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes the end of a cell, if one lies at `end`, and says whether it ends the row too.
+    #[inline(always)]
     fn pass_end(&mut self, end: usize) -> Option<bool> {
         let next = self.after_spaces(end);
         let (length, is_last) = match self.text[next..] {

@@ -1,6 +1,8 @@
 //! Every cell of a file as a number, with the way back to its text.
 
+use std::collections::HashMap;
 use std::mem;
+use std::slice::ChunksExact;
 
 use lowrank_core::Work;
 use lowrank_core::check::all_finite;
@@ -12,26 +14,23 @@ use crate::Cause;
 use crate::cell::{unguarded, value_of};
 use crate::table::{Row, Table};
 
+/// Enough to repay setting up a cursor.
+const ROWS_PER_TASK: usize = 4096;
+
 /// NaN stands for a missing cell, and infinity for a word.
+#[derive(Default)]
 pub(crate) struct Grid<'a> {
     pub width: usize,
-    pub blocks: Vec<Block>,
-    /// An array has no text.
-    pub text: Option<&'a Table<'a>>,
-}
-
-/// Some rows of a [`Grid`].
-#[derive(Default)]
-pub(crate) struct Block {
+    /// Row by row.
     pub values: Vec<f64>,
+    /// An array has no text, and so nothing in the fields below.
+    pub text: Option<&'a Table<'a>>,
     /// The byte at which each row starts.
     pub starts: Vec<usize>,
     /// The same for the comments among the rows.
     pub comments: Vec<usize>,
-    /// Whether any value may not be finite.
-    pub has_gaps: bool,
-    /// For each column, up to the last that has one.
-    pub commas: Vec<Option<Comma>>,
+    /// By column.
+    pub commas: HashMap<usize, Comma>,
 }
 
 /// The commas in a column's numbers.
@@ -43,19 +42,24 @@ pub(crate) struct Comma {
     pub is_decimal: bool,
 }
 
+impl Comma {
+    /// Adds it to what is known of its `column` from earlier rows.
+    pub fn add_to(self, commas: &mut HashMap<usize, Self>, column: usize) {
+        commas.entry(column).or_insert(self).is_decimal |= self.is_decimal;
+    }
+}
+
 impl Grid<'_> {
     pub fn of_samples(samples: DMatrix<f64>) -> Self {
-        let (width, values) = (samples.nrows(), Vec::from(samples.data));
-        let has_gaps = !values.par_chunks(Work::entries(1).items_per_task()).all(all_finite);
-        Self { width, blocks: vec![Block { values, has_gaps, ..Block::default() }], text: None }
+        Self { width: samples.nrows(), values: samples.data.into(), ..Self::default() }
     }
 
     pub fn height(&self) -> usize {
-        self.blocks.iter().map(|block| block.values.len() / self.width).sum()
+        self.values.len() / self.width
     }
 
-    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[f64]> + Clone {
-        self.blocks.iter().flat_map(|block| block.values.chunks_exact(self.width))
+    pub fn rows(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.width)
     }
 
     pub fn column(&self, at: usize) -> impl Iterator<Item = f64> + Clone {
@@ -63,11 +67,11 @@ impl Grid<'_> {
     }
 
     pub fn starts(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        self.blocks.iter().flat_map(|block| block.starts.iter().copied())
+        self.starts.iter().copied()
     }
 
     pub fn text_row(&self, at: usize) -> Option<Row> {
-        let mut row = self.text?.row_at(self.starts().nth(at)?);
+        let mut row = self.text?.row_at(*self.starts.get(at)?);
         row.texts.resize(self.width, String::new());
         row.are_quoted.resize(self.width, false);
         Some(row)
@@ -78,40 +82,32 @@ impl Grid<'_> {
         let Some(table) = self.text else {
             return self.column(column).map(|value| value.to_string()).collect();
         };
-        let of_block = |block: &Block| {
+        let mut texts = vec![String::new(); self.starts.len()];
+        let tasks = texts.par_chunks_mut(ROWS_PER_TASK).zip(self.starts.par_chunks(ROWS_PER_TASK));
+        tasks.for_each(|(texts, starts)| {
             let mut cursor = table.cursor(0);
-            let cell = |&start: &usize| {
+            for (text, &start) in texts.iter_mut().zip(starts) {
                 cursor.at = start;
-                let is_short = (0..column).any(|_| cursor.cell().is_last);
-                if is_short { String::new() } else { unguarded(cursor.cell().text).to_owned() }
-            };
-            block.starts.iter().map(cell).collect::<Vec<_>>()
-        };
-        self.blocks.par_iter().map(of_block).collect::<Vec<_>>().into_iter().flatten().collect()
+                if !(0..column).any(|_| cursor.cell().is_last) {
+                    *text = unguarded(cursor.cell().text).to_owned();
+                }
+            }
+        });
+        texts
     }
 
     /// Removes the rows that start at these bytes, which are in order.
     pub fn remove(&mut self, starts: &[usize]) {
-        let width = self.width;
-        for block in &mut self.blocks {
-            let (Some(first), Some(last)) = (block.starts.first(), block.starts.last()) else {
-                continue;
-            };
-            let own = &starts[starts.partition_point(|start| start < first)..];
-            if own.first().is_none_or(|start| start > last) {
-                continue;
-            }
-            let mut kept = 0;
-            for row in 0..block.starts.len() {
-                if own.binary_search(&block.starts[row]).is_err() {
-                    block.starts[kept] = block.starts[row];
-                    block.values.copy_within(row * width..(row + 1) * width, kept * width);
-                    kept += 1;
-                }
-            }
-            block.starts.truncate(kept);
-            block.values.truncate(kept * width);
+        let mut rows =
+            Vec::from_iter(starts.iter().filter_map(|start| self.starts.binary_search(start).ok()));
+        rows.push(self.starts.len());
+        for (gone, &[row, next]) in rows.array_windows().enumerate() {
+            self.starts.copy_within(row + 1..next, row - gone);
+            self.values
+                .copy_within((row + 1) * self.width..next * self.width, (row - gone) * self.width);
         }
+        self.starts.truncate(self.starts.len() + 1 - rows.len());
+        self.values.truncate(self.values.len() - (rows.len() - 1) * self.width);
     }
 
     /// Requires numbers in these `columns`.
@@ -122,17 +118,18 @@ impl Grid<'_> {
         allows_missing: bool,
     ) -> Result<(), Cause> {
         let is_bad = |value: f64| value.is_infinite() || (value.is_nan() && !allows_missing);
-        let mut above = 0;
-        for block in &self.blocks {
-            let rows = block.values.chunks_exact(self.width);
-            for (row, values) in rows.clone().enumerate().take_while(|_| block.has_gaps) {
-                if let Some(&column) = columns.iter().find(|&&column| is_bad(values[column])) {
-                    return Err(self.fault_at(above + row, column, names));
-                }
-            }
-            above += rows.len();
+        let share = Work::entries(self.width).items_per_task().max(1);
+        let fault = |(task, values): (usize, &[f64])| {
+            let rows = values.chunks_exact(self.width).zip(task * share..);
+            let mut rows = rows.take(if all_finite(values) { 0 } else { share });
+            rows.find_map(|(row, at)| {
+                Some((at, *columns.iter().find(|&&column| is_bad(row[column]))?))
+            })
+        };
+        match self.values.par_chunks(share * self.width).enumerate().find_map_first(fault) {
+            Some((row, column)) => Err(self.fault_at(row, column, names)),
+            None => self.check_commas(columns),
         }
-        self.check_commas(columns)
     }
 
     pub fn fault_at(&self, row: usize, column: usize, names: &[String]) -> Cause {
@@ -151,8 +148,7 @@ impl Grid<'_> {
 
     /// A comma is a decimal mark only if some number shows that it is, and none has a point.
     fn check_commas(&self, columns: &[usize]) -> Result<(), Cause> {
-        let commas = (self.blocks.iter().filter(|block| !block.commas.is_empty()))
-            .flat_map(|block| columns.iter().filter_map(|&column| *block.commas.get(column)?));
+        let commas = columns.iter().filter_map(|column| self.commas.get(column));
         let (Some(table), Some(first)) = (self.text, commas.clone().map(|comma| comma.start).min())
         else {
             return Ok(());
@@ -177,27 +173,22 @@ impl Grid<'_> {
     pub fn gather(&mut self, columns: &[usize], is_last_use: bool) -> Result<DMatrix<f64>, Cause> {
         let (width, length, height) = (self.width, columns.len(), self.height());
         let is_run = columns.is_sorted_by(|column, next| column + 1 == *next);
-        if let ([block], true) = (&mut self.blocks[..], is_last_use && is_run && length == width) {
-            return Ok(DMatrix::from_vec(width, height, mem::take(&mut block.values)));
+        if is_last_use && is_run && length > 0 {
+            let mut values = mem::take(&mut self.values);
+            for row in (0..height).take_while(|_| length < width) {
+                let first = row * width + columns[0];
+                values.copy_within(first..first + length, row * length);
+            }
+            values.truncate(height * length);
+            values.shrink_to_fit();
+            return Ok(DMatrix::from_vec(length, height, values));
         }
         free_memory::check(length.saturating_mul(height).saturating_mul(size_of::<f64>()))?;
         let mut all = zeros(length, height);
-        let mut rest = all.as_mut_slice();
-        let place = |block: &Block| rest.split_off_mut(..block.values.len() / width * length);
-        let places: Vec<_> = self.blocks.iter().filter_map(place).collect();
-        // The threads share the cost of fresh memory.
-        places.into_par_iter().zip(&mut self.blocks).for_each(|(place, block)| {
-            if is_run && length == width {
-                place.copy_from_slice(&block.values);
-            } else {
-                let rows = block.values.chunks_exact(width);
-                for (sample, row) in place.chunks_exact_mut(length.max(1)).zip(rows) {
-                    sample.iter_mut().zip(columns).for_each(|(out, &column)| *out = row[column]);
-                }
-            }
-            if is_last_use {
-                block.values = Vec::new();
-            }
+        let rows =
+            all.as_mut_slice().par_chunks_mut(length.max(1)).zip(self.values.par_chunks(width));
+        rows.for_each(|(sample, row)| {
+            sample.iter_mut().zip(columns).for_each(|(out, &column)| *out = row[column]);
         });
         Ok(all)
     }

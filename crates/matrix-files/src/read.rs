@@ -1,4 +1,4 @@
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use lowrank_core::memory::zeros;
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::array::{Array, Order, Values, choose, read_arrays};
 use crate::error::{At, Cause, Error, Wanted, catch_panic};
-use crate::file::{extension, read_large};
+use crate::file::{extension, read_large, read_stream};
 use crate::format::Source;
 use crate::market::{BANNER, read_market};
 use crate::sheet::Sheet;
@@ -40,9 +40,7 @@ pub fn read_tables(
     let read = || match Source::of(path)? {
         Source::Arrays => cut(LabelledTable::from(samples_of(read_arrays(path)?, options)?).into()),
         Source::Cells if path == "-" => {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes)?;
-            read_bytes(&bytes, false, options, choices)
+            read_bytes(&read_stream(io::stdin())?, false, options, choices)
         }
         Source::Cells => {
             read_bytes(&read_large(path)?, extension(path) == "xlsx", options, choices)

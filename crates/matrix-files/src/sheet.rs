@@ -186,8 +186,13 @@ impl<'a> Sheet<'a> {
         allows_missing: bool,
         is_last: bool,
     ) -> Result<LabelledTable, Cause> {
-        if (columns.is_empty() && asked.labels.is_empty()) || self.grid.height() == 0 {
+        if self.grid.height() == 0 {
             return Err(Cause::NoNumbers);
+        } else if columns.is_empty() && asked.labels.is_empty() {
+            return Err(Cause::Unsupported(format!(
+                "has no column left for data. {}",
+                self.account.to_string().trim_end_matches('.')
+            )));
         }
         let mut labels: Vec<TextColumn> =
             asked.labels.iter().map(|&at| self.text_column(at)).collect();

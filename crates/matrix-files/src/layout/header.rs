@@ -74,12 +74,11 @@ pub(crate) fn take_header(
     title_lines.extend(filled.map(|(_, start)| table.line_at(start)));
     let further: Vec<u64> = further.iter().map(|row| row.line).collect();
     let comments: Vec<u64> = preamble.comments.iter().map(|comment| comment.0).collect();
-    let inner: Vec<usize> = grid.blocks.iter().flat_map(|block| block.comments.clone()).collect();
     account.left_out.extend(
         [(title_lines, "title"), (comments, "comment"), (further, "more of the header")]
             .iter()
             .filter_map(|(lines, why)| lines_phrase(lines, |line| line, why))
-            .chain(lines_phrase(&inner, |start| table.line_at(start), "comment")),
+            .chain(lines_phrase(&grid.comments, |start| table.line_at(start), "comment")),
     );
     grid.remove(&titles);
     account.header = row.as_ref().map(|row| row.line);

@@ -45,7 +45,9 @@ pub(super) fn is_key(name: &str) -> bool {
         );
     let plain = name.to_lowercase().replace(|mark: char| !mark.is_alphanumeric(), "");
     let is_listed = |key: &&str| plain.strip_prefix(key).is_some_and(|end| SUFFIXES.contains(&end));
-    ends_in_id || name == "#" || KEYS.iter().any(is_listed)
+    let starts_with_id =
+        name.split(['_', ' ', '.']).next().is_some_and(|word| word.eq_ignore_ascii_case("id"));
+    ends_in_id || starts_with_id || name == "#" || KEYS.iter().any(is_listed)
 }
 
 /// Whether words outnumber numbers, none of which is a fraction.

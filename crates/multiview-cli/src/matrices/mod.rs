@@ -4,7 +4,6 @@ mod cca;
 mod frames;
 mod rpca;
 mod rpca_table;
-#[allow(dead_code, reason = "its callers are on their way")]
 mod tables;
 
 pub use self::cca::Correlate;

@@ -126,7 +126,7 @@ impl Decompose {
         ensure!(
             is_settled || !looks_like_triplets(&table),
             "{} seems to list a row, a column and a value in each line. Give --triplets to complete \
-             the matrix that they make, or --no-id to split the list itself",
+             the matrix that they make, or `--no-id --columns 0:` to split the list itself",
             self.input.display()
         );
         Ok(table)

@@ -130,12 +130,12 @@ impl TableFlags {
             let choices: Vec<Choice> = places.iter().map(|&at| requests[at].choice()).collect();
             let found = read_tables(path, options, &choices)?;
             let widths = listed(found.iter().map(|table| table.values.nrows()));
-            let plural = if widths == "1" { "" } else { "s" };
-            let (samples, account) = (found[0].values.ncols(), &found[0].account);
-            note(&format!(
-                "{}: {samples} samples of {widths} value{plural}. {account}",
-                path.display()
-            ));
+            let (samples, account) = (found[0].values.ncols().to_string(), &found[0].account);
+            let [samples, values] =
+                [(samples, "sample"), (widths, "value")].map(|(count, noun)| {
+                    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+                });
+            note(&format!("{}: {samples} of {values}. {account}", path.display()));
             places.iter().zip(found).for_each(|(&at, table)| tables[at] = table);
         }
         let is_nowhere =
