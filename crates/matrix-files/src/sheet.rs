@@ -9,7 +9,7 @@ use crate::cell::is_missing;
 use crate::columns::Finder;
 use crate::grid::Grid;
 use crate::layout::{
-    Uses, empty_columns, find_keys, holds_words, is_unnamed, remove_empty_rows, remove_summary_row,
+    Uses, empty_columns, find_keys, holds_words, is_category, is_unnamed, remove_empty_rows, remove_summary_row,
     take_header,
 };
 use crate::parse::parse;
@@ -127,7 +127,10 @@ impl<'a> Sheet<'a> {
         };
         let has_no_id = given.as_ref().is_some_and(Vec::is_empty);
         let others = asked.iter().flat_map(|asked| &asked.others);
-        let is_taken = self.marks(others.chain(chosen(!has_no_id)).chain(&padding));
+        let codes_all = asked.iter().any(|asked| asked.codes_categories && asked.columns.is_none());
+        let is_coded = |&at: &usize| codes_all && is_category(&self.grid, &self.names, at);
+        let coded = Vec::from_iter((0..self.grid.width).filter(is_coded));
+        let is_taken = self.marks(others.chain(chosen(!has_no_id)).chain(&padding).chain(&coded));
         let uses = Uses {
             free: (0..self.grid.width)
                 .filter(|&at| !is_taken[at] && self.grid.text.is_some())

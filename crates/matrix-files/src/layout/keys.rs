@@ -1,5 +1,7 @@
 //! Which columns name the rows.
 
+use std::collections::BTreeSet;
+
 use super::names::{
     are_distinct, are_distinct_and_whole, counts_rows, holds_words, is_key, is_unnamed,
 };
@@ -83,6 +85,13 @@ pub(crate) fn find_keys(grid: &Grid<'_>, names: &[String], uses: &Uses) -> Resul
     spare.dedup();
     spare.retain(|at| !naming.contains(at));
     Ok(Keys { naming, spare })
+}
+
+/// Whether it holds words that repeat too often to name the rows, and is not called like a key.
+pub(crate) fn is_category(grid: &Grid<'_>, names: &[String], column: usize) -> bool {
+    (grid.text.is_some() && holds_words(grid.column(column)))
+        && !names.get(column).is_some_and(|name| is_key(name))
+        && 2 * BTreeSet::from_iter(grid.texts(column)).len() <= grid.height()
 }
 
 /// Words, but not prices, percentages and the like, which are an error.

@@ -142,6 +142,13 @@ fn covariates_of_numbers_and_of_words_are_taken_out() {
     ]
     .map(|views| numbers(&desk.json(&format!("cca {views}"))["correlations"]));
     assert_close(&own_file, &same_file, 1e-10);
+    // Without row names, a first column of categories is not taken for them.
+    write(&desk, "z.csv", "site,age", FITTED);
+    let named = fs::read_to_string(desk.path("z.csv")).unwrap();
+    let bare = named.lines().filter_map(|line| Some(line.split_once(',')?.1));
+    fs::write(desk.path("z.csv"), Vec::from_iter(bare).join("\n")).unwrap();
+    let found = desk.json("cca table.csv --x-columns a0,a1 --y-columns b0:b2 --covariates z.csv");
+    assert_close(&numbers(&found["correlations"]), &same_file, 1e-10);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::progress::watch;
 /// With fewer samples for each column, plain CCA's correlations are clearly too high.
 const SAMPLES_PER_COLUMN: usize = 20;
 /// Two folds of three.
-const FEWEST_SAMPLES: usize = 6;
+pub const FEWEST_SAMPLES: usize = 6;
 
 #[derive(clap::Args)]
 pub struct Checks {

@@ -7,6 +7,7 @@ use cca::{Cca, Error, Fit, Form, Kernel, KernelCca, RidgeSearch, SparseCca, Stud
 use matrix_files::listed;
 
 use super::data::Data;
+use super::evidence::FEWEST_SAMPLES;
 
 /// Enough for a correlation circle.
 const USUAL_COMPONENTS: usize = 2;
@@ -84,6 +85,10 @@ impl Method {
 
     /// The form comes back with the number of components that were found.
     pub fn fit(&self, data: &Data, study: &Study<'_, f64>) -> Result<(Form, Fit<f64>)> {
+        ensure!(
+            self.ridge != Some(Ridge::Auto) || data.samples() >= FEWEST_SAMPLES,
+            "--ridge auto needs {FEWEST_SAMPLES} samples or more: give a number"
+        );
         let (names, form) = (listed(data.views.iter().map(|view| &view.name)), self.form(data));
         free_memory::check(working_bytes(data)).context(names.clone())?;
         let fit = match self.components {

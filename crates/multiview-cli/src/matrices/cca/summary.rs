@@ -23,7 +23,9 @@ pub struct Summary {
 impl Summary {
     fn of_data(data: &Data) -> Self {
         let (samples, widths) = (data.samples(), data.widths());
-        let mut introduction = format!("{samples} samples, with {} columns.", listed(&widths));
+        let plural = if samples == 1 { "" } else { "s" };
+        let mut introduction =
+            format!("{samples} sample{plural}, with {} columns.", listed(&widths));
         if !data.dropped.is_empty() {
             introduction += &format!(" Left out for missing cells: {} more.", data.dropped.len());
         }
