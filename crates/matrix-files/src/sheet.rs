@@ -9,8 +9,8 @@ use crate::cell::is_missing;
 use crate::columns::Finder;
 use crate::grid::Grid;
 use crate::layout::{
-    Uses, empty_columns, find_keys, holds_words, is_category, is_unnamed, remove_empty_rows, remove_summary_row,
-    take_header,
+    Uses, empty_columns, find_keys, holds_words, is_category, is_unnamed, remove_empty_rows,
+    remove_summary_row, take_header,
 };
 use crate::parse::parse;
 use crate::table::Table;

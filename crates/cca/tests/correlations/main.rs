@@ -8,4 +8,5 @@ mod extremes;
 mod modes;
 mod plain;
 mod resampling;
+mod trajectory;
 mod units;

@@ -4,11 +4,11 @@ use coupled_dict::{Coupling, Embedding, Error, Gcdl, Paired, Rivals, Stopping, u
 use testkit::plain::{Matrix, identity, inverse, lasso, stacked, svd, unit_columns};
 use testkit::{assert_close, gaussian};
 
-const ATOMS: usize = 4;
+pub const ATOMS: usize = 4;
 const CLASSES: usize = 5;
 
 /// Two unrelated dictionaries over the same codes, which cluster by class.
-fn planted(count: usize, seed: u64) -> ([Matrix; 2], Vec<usize>) {
+pub fn planted(count: usize, seed: u64) -> ([Matrix; 2], Vec<usize>) {
     let labels: Vec<usize> = (0..count).map(|at| at % CLASSES).collect();
     let codes = gaussian::<f64>(ATOMS, CLASSES, 1).select_columns(&labels)
         + gaussian::<f64>(ATOMS, count, seed) * 0.15;
@@ -71,10 +71,6 @@ fn scdl_and_cdl_follow_their_specifications() {
         let settings =
             Paired { stopping: Stopping { tolerance: 1e-12, max_rounds: 3 }, ..settings };
         let run = settings.run_from(x.each_ref(), first_d, &first_a, unobserved).unwrap();
-        insta::assert_snapshot!(
-            format!("{:?}", settings.coupling),
-            format!("objective {:.5}", run.report().objective)
-        );
         for (i, found) in run.partial().iter().enumerate() {
             assert_close(&found.dictionary, &d[i], 1e-7);
             assert_close(&found.map, &maps[i], 1e-7);
@@ -145,10 +141,6 @@ fn gcdl_follows_its_specification() {
         let run = settings
             .run_from(x.each_ref(), [&labels, &labels], first_d, first_a, unobserved)
             .unwrap();
-        insta::assert_snapshot!(
-            format!("{rivals:?}"),
-            format!("objective {:.5}", run.report().objective)
-        );
         let found = run.converged().unwrap();
         (0..2).for_each(|i| assert_close(&found[i].dictionary, &d[i], 1e-7));
         assert_close(

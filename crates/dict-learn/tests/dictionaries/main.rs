@@ -6,3 +6,4 @@ mod coders;
 mod contract;
 mod extremes;
 mod learning;
+mod trajectory;

@@ -9,3 +9,4 @@ mod operators;
 mod solvers;
 mod spectral;
 mod stationary;
+mod trajectory;

@@ -7,7 +7,7 @@ use multiview::{Context, Method, Smbr, Stopping, Trial, unobserved};
 use nalgebra::DMatrix;
 use testkit::kit::{Map, Rescaling, Samples, mapping};
 use testkit::plain::{Matrix, identity, inverse, shrink_columns, soft, unit_columns};
-use testkit::{assert_close, check_estimator, gaussian};
+use testkit::{Trajectory, assert_close, assert_snapshot_near, check_estimator, gaussian};
 
 /// Both views are made of atoms 2 and 7, and the second has one gross error.
 fn planted() -> ([Matrix; 2], Matrix) {
@@ -47,6 +47,15 @@ fn smbr_follows_its_specification() {
     let found = settings(6).run(&x, &y, unobserved).unwrap().partial();
     assert_close(&found.codes, &w, 1e-10);
     assert_close(&found.errors, &u, 1e-10);
+}
+
+#[test]
+fn smbr_keeps_its_trajectory() {
+    let ((x, y), mut trajectory) = (planted(), Trajectory::default());
+    let found = settings(60).run(&x, &y, trajectory.observer()).unwrap().partial();
+    trajectory.fingerprint("codes", &found.codes);
+    trajectory.fingerprint("errors", &found.errors);
+    assert_snapshot_near!("smbr_rounds", trajectory);
 }
 
 #[test]
@@ -124,7 +133,7 @@ fn the_classifiers_match_their_snapshots_and_fusing_helps() {
         Studio { subjects: 12, lights: 8, size: "16x16".parse().unwrap(), ..Studio::default() }
             .render();
     let trial = Trial::split(&faces, Pick::First(2), 0).unwrap();
-    for name in ["src", "smbr", "mvda", "wpca"] {
+    let lines = ["src", "smbr", "mvda", "wpca"].map(|name| {
         let outcome = trial.run(Method::named(name).unwrap(), &Context::default()).unwrap();
         let fused = (0..12).map(|subject| {
             let probes = trial.probes.select(&[0, 7, 14].map(|at| 18 * subject + at));
@@ -133,9 +142,8 @@ fn the_classifiers_match_their_snapshots_and_fusing_helps() {
         });
         let (alone, fused) = (outcome.accuracy, eval::accuracy(fused));
         assert!(fused > alone, "{name}: {fused} and {alone}");
-        insta::assert_snapshot!(
-            name,
-            format!("{alone:.0}%, score {:.3}", outcome.matches[0][0].score)
-        );
-    }
+        let best = outcome.matches.iter().step_by(40).map(|it| format!(" {:.5}", it[0].score));
+        format!("{name}: accuracy {alone:.3} fused {fused:.3} scores{}", String::from_iter(best))
+    });
+    assert_snapshot_near!("classifiers", lines.join("\n"), 1e-3);
 }

@@ -8,3 +8,4 @@ mod lrr;
 mod modes;
 mod pcp;
 mod standardised;
+mod trajectory;
