@@ -20,10 +20,12 @@ pub(crate) fn dims_to_try(fixed: Option<usize>) -> Vec<usize> {
 /// class. A tie goes to the earlier. `None` if no class has an image to spare.
 ///
 /// `features` fits the given samples under each setting, and returns the features of all samples.
+/// `share` says, for so many samples, how many of their features stand for one of the whole set's.
 pub(crate) fn best<S: Copy>(
     labels: &[usize],
     settings: &[S],
     dims: &[usize],
+    share: impl Fn(usize) -> f64,
     features: impl Fn(&[usize]) -> Result<Vec<DMatrix<f64>>, Error>,
 ) -> Result<Option<(S, usize)>, Error> {
     let mut right = vec![0; settings.len() * dims.len()];
@@ -37,7 +39,7 @@ pub(crate) fn best<S: Copy>(
         for (all, right) in features.iter().zip(right.chunks_exact_mut(dims.len())) {
             let (gallery, probes) = (all.select_columns(&train), all.select_columns(&test));
             for (&dims, right) in dims.iter().zip(right) {
-                let dims = dims.min(all.nrows());
+                let dims = ((dims as f64 * share(train.len())).ceil() as usize).min(all.nrows());
                 let nearest = eval::nearest(gallery.rows(0, dims), probes.rows(0, dims))?;
                 let pairs = nearest.iter().zip(&test);
                 *right += pairs.filter(|&(&at, &to)| labels[train[at]] == labels[to]).count();

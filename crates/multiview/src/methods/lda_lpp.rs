@@ -14,6 +14,7 @@ const PRINCIPAL: [usize; 6] = [12, 25, 50, 100, 200, 400];
 /// For one image a class, where nothing can be held out.
 const FALLBACK: (usize, usize) = (50, 30);
 
+/// Fisherfaces, as the list has them.
 pub const LDA: Method = Method {
     name: "lda",
     title: "LDA",
@@ -100,7 +101,8 @@ fn learn(
         let with = |&count| fit(part.rows(0, count), &labels)?.transform(scores.rows(0, count));
         counts.iter().map(with).collect()
     };
-    let chosen = choose::best(&classes.ids, &counts, &choose::dims_to_try(dims), features)?;
+    let chosen =
+        choose::best(&classes.ids, &counts, &choose::dims_to_try(dims), |_| 1.0, features)?;
     let fallback =
         (principal.unwrap_or(FALLBACK.0).min(scores.nrows()), dims.unwrap_or(FALLBACK.1));
     let (count, dims) = chosen.unwrap_or(fallback);

@@ -196,7 +196,11 @@ impl Srcca {
                 .map(|&ridge| scale_rows(scores.clone(), &principal.gains(ridge)))
                 .collect())
         };
-        Ok(choose::best(labels, ridges, &dims, features)?.unwrap_or(fallback))
+        // Whitening is harmless at the whole rank and ruinous just below it. A fold has a lower
+        // rank, so it is given the same share of its directions, not the same number.
+        let rank = |samples: usize| view.basis.ncols().min(samples - 1).max(1) as f64;
+        let share = |samples| rank(samples) / rank(labels.len());
+        Ok(choose::best(labels, ridges, &dims, share, features)?.unwrap_or(fallback))
     }
 }
 

@@ -106,3 +106,21 @@ fn cleaning_helps_on_noisy_images() {
     let (cca, srcca) = (score("cca").accuracy, score("srcca").accuracy);
     assert!(cca < srcca && srcca < 100.0, "{cca} and {srcca}");
 }
+
+/// Whitening nearly all directions is ruinous, though a fold that whitens all of its own does well.
+#[test]
+fn a_folds_whole_rank_does_not_vouch_for_part_of_the_sets() {
+    let (poses, size) = (vec![Pose::new("front", 5.0)], "28x24".parse().unwrap());
+    let faces = Studio { subjects: 40, lights: 8, poses, size, seed: 0 }.render();
+    for seed in 0..4 {
+        let trial = Trial::split(&faces, Pick::Random(3), seed).unwrap();
+        let trial = trial.with_noise(SaltAndPepper { density: 0.03 }, seed).unwrap();
+        let accuracy = |settings: &[&str]| {
+            let settings = Vec::from_iter(settings.iter().map(|text| text.parse().unwrap()));
+            let context = Context { settings: &settings, ..Context::default() };
+            trial.run(Method::named("cca").unwrap(), &context).unwrap().accuracy
+        };
+        let (chosen, ruinous) = (accuracy(&[]), accuracy(&["ridge=0", "dims=100"]));
+        assert!(chosen > ruinous + 5.0, "{chosen} against {ruinous}");
+    }
+}
