@@ -14,7 +14,7 @@ use crate::pie::{accuracy, case};
 pub const ROWS: &[Row] = &[Row("cslrjsr", "PIE Case 3, the paper's schedule on both sides", race)];
 
 /// The starts differ and the iteration is chaotic, so accuracies scatter by about this much.
-const SCATTER: f64 = 2.0;
+const SCATTER: f64 = 1.0;
 
 fn race(track: &Track<'_>) -> Result<Finish> {
     let pie = data::load_pie()?;

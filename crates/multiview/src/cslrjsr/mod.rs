@@ -11,6 +11,7 @@
 //! is over rows. `docs/algorithms.md` lists where this departs from the printed paper, and why.
 
 mod model;
+mod orthonormal;
 mod samples;
 mod solver;
 mod span;
@@ -22,8 +23,9 @@ use lowrank_linalg::product;
 use nalgebra::DMatrix;
 
 pub use self::model::{CslrjsrModel, Residuals};
+pub use self::orthonormal::Orthonormalisation;
 use self::solver::Solver;
-use self::span::{Pooled, Span};
+use self::span::{FEWEST_DIRECTIONS, Pooled, Span};
 pub use self::start::Start;
 
 /// The settings of CSLRJSR. The defaults are the paper's.
@@ -46,12 +48,15 @@ pub use self::start::Start;
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cslrjsr {
-    /// p, the most dimensions to project to. Small sets get a third of their rank.
+    /// p, the most dimensions to project to. It gets at most nine tenths of the `directions`, or
+    /// of the samples' rank.
     #[doc(alias = "n_components")]
     pub dims: usize,
-    /// It works in this many principal directions for each dimension. `usize::MAX` keeps them all.
-    pub directions_per_dim: usize,
-    /// k, the atoms in each view's dictionary, by default half the dimensions.
+    /// The principal directions that it works in. By default they are three times the dimensions,
+    /// but only 24 more than the dimensions for one or two views. `usize::MAX` keeps them all.
+    pub directions: Option<usize>,
+    /// k, the atoms in each view's dictionary, by default the dimensions over the views. One view
+    /// counts as two, since a dictionary that spans the subspace would leave `P` where it started.
     pub atoms: Option<usize>,
     /// λ₁, the weight of each view's nuclear norm.
     #[doc(alias("lambda", "lambda1"))]
@@ -59,6 +64,8 @@ pub struct Cslrjsr {
     /// λ₂, the weight of the l2,1 norm of all views' codes.
     #[doc(alias("lambda", "lambda2"))]
     pub joint_weight: f64,
+    /// How `P` is made orthonormal in each round.
+    pub orthonormalisation: Orthonormalisation,
     /// How ρ, the parameter of the augmented Lagrangian, rises.
     pub rho: RhoSchedule,
     /// When to stop. The tolerance applies to the largest of the [`Residuals`].
@@ -71,10 +78,11 @@ impl Default for Cslrjsr {
     fn default() -> Self {
         Self {
             dims: 200,
-            directions_per_dim: 3,
+            directions: None,
             atoms: None,
             low_rank_weight: 10.0,
             joint_weight: 0.1,
+            orthonormalisation: Orthonormalisation::Qr,
             rho: Self::PAPER,
             stopping: Stopping { tolerance: 1e-5, max_rounds: 400 },
             seed: 0,
@@ -149,7 +157,9 @@ impl Cslrjsr {
     /// The views side by side in `f64`, once they and the settings have passed their checks.
     fn checked<T: Real>(&self, views: &[Input<'_, T>]) -> Result<Pooled, Error> {
         check::count("the number of dimensions", self.dims)?;
-        check::count("the directions for each dimension", self.directions_per_dim)?;
+        let directions = self.directions.unwrap_or(FEWEST_DIRECTIONS);
+        let has_room = directions >= FEWEST_DIRECTIONS;
+        check::parameter("the number of directions", directions as f64, "at least 2", has_room)?;
         check::count("the number of atoms", self.atoms.unwrap_or(1))?;
         check::non_negative("the low-rank weight", self.low_rank_weight)?;
         check::non_negative("the joint weight", self.joint_weight)?;

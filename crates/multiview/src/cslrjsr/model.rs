@@ -27,6 +27,7 @@ impl Residuals {
 pub struct CslrjsrModel<T: Real = f64> {
     pub(super) projection: DMatrix<T>,
     pub(super) dictionaries: Vec<DMatrix<T>>,
+    pub(super) directions: usize,
     pub(super) residuals: Residuals,
     pub(super) report: Report,
 }
@@ -36,6 +37,7 @@ impl CslrjsrModel {
         CslrjsrModel {
             projection: converted(&self.projection),
             dictionaries: self.dictionaries.iter().map(converted).collect(),
+            directions: self.directions,
             residuals: self.residuals,
             report: self.report,
         }
@@ -51,6 +53,11 @@ impl<T: Real> CslrjsrModel<T> {
     /// Each view's dictionary, in the projected space.
     pub fn dictionaries(&self) -> &[DMatrix<T>] {
         &self.dictionaries
+    }
+
+    /// The number of principal directions that it worked in.
+    pub fn directions(&self) -> usize {
+        self.directions
     }
 
     /// The three residuals after the last round.

@@ -2,15 +2,14 @@
 
 use lowrank_core::{Error, Iteration, Real, Report, RhoSchedule, memory, threads};
 use lowrank_linalg::{
-    add_scaled, converted, join_columns, largest_entry, polar, product, row_norms, scale_rows,
-    signed_sum,
+    add_scaled, converted, join_columns, largest_entry, product, row_norms, scale_rows, signed_sum,
 };
 use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox, Split};
 
 use super::samples::Samples;
 use super::span::Span;
 use super::view::View;
-use super::{Cslrjsr, CslrjsrModel, Matrix, Residuals, Start};
+use super::{Cslrjsr, CslrjsrModel, Matrix, Orthonormalisation, Residuals, Start};
 
 /// The rounds that another implementation can match entry by entry, with some to spare.
 const REPRODUCIBLE_ROUNDS: usize = 12;
@@ -20,6 +19,13 @@ const ROUGH_MARGIN: f64 = 5.0;
 const ROUGH_RHO: f64 = 5e5;
 /// And about the smallest residual.
 const ROUGH_FLOOR: f64 = 1e-5;
+
+/// Of a round's long products.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Precision {
+    Single,
+    Double,
+}
 
 pub(super) struct Solver {
     samples: Vec<Samples<f64>>,
@@ -47,37 +53,14 @@ struct Projection {
     low_rank: Split<f64>,
     /// The diagonal of `X X'`.
     scatter: Vec<f64>,
+    orthonormalisation: Orthonormalisation,
 }
 
 impl Iteration for Solver {
     type Error = Error;
 
-    /// The two steps in each `join` do not depend on each other.
     fn round(&mut self) -> Result<f64, Error> {
-        let is_rough = self.is_rough();
-        let next_rho = self.schedule.after(self.rho);
-        let Self { samples, rough_samples, coding, projection, .. } = self;
-
-        let Projection { matrix, low_rank, .. } = projection;
-        let (copied, fitted) = threads::join(
-            || match is_rough {
-                true => low_rank.update_copy_with(matrix, &mut threshold_roughly),
-                false => low_rank.update_copy(matrix, &Nuclear::new(1.0)?),
-            },
-            || match is_rough {
-                true => coding.update_codes_and_dictionaries(rough_samples, matrix),
-                false => coding.update_codes_and_dictionaries(samples, matrix),
-            },
-        );
-        let fitted = copied.and(fitted)?;
-        let (of_projection, of_codes) = threads::join(
-            || projection.update(fitted, next_rho),
-            || coding.update_copies(next_rho),
-        );
-
-        (self.rounds, self.rho) = (self.rounds + 1, next_rho);
-        self.residuals = Residuals { projection: of_projection?, ..of_codes? };
-        Ok(self.residuals.largest())
+        self.round_in(self.precision())
     }
 
     fn objective(&self) -> Result<f64, Error> {
@@ -89,6 +72,35 @@ impl Iteration for Solver {
         // The singular values of P are all 1.
         let nuclear_norm = projection.ncols() as f64;
         Ok(of_views + coding.joint_penalty.value(&coding.codes()?)? + nuclear_norm)
+    }
+}
+
+impl Solver {
+    /// The two steps in each `join` do not depend on each other.
+    fn round_in(&mut self, precision: Precision) -> Result<f64, Error> {
+        let next_rho = self.schedule.after(self.rho);
+        let Self { samples, rough_samples, coding, projection, .. } = self;
+
+        let Projection { matrix, low_rank, .. } = projection;
+        let (copied, fitted) = threads::join(
+            || match precision {
+                Precision::Single => low_rank.update_copy_with(matrix, &mut threshold_roughly),
+                Precision::Double => low_rank.update_copy(matrix, &Nuclear::new(1.0)?),
+            },
+            || match precision {
+                Precision::Single => coding.update_codes_and_dictionaries(rough_samples, matrix),
+                Precision::Double => coding.update_codes_and_dictionaries(samples, matrix),
+            },
+        );
+        let fitted = copied.and(fitted)?;
+        let (of_projection, of_codes) = threads::join(
+            || projection.update(fitted, next_rho, precision),
+            || coding.update_copies(next_rho),
+        );
+
+        (self.rounds, self.rho) = (self.rounds + 1, next_rho);
+        self.residuals = Residuals { projection: of_projection?, ..of_codes? };
+        Ok(self.residuals.largest())
     }
 }
 
@@ -133,13 +145,19 @@ impl Coding {
 }
 
 impl Projection {
-    /// Eq. 9: `P` is the polar factor of `(X X' + rho I)^-1 (fitted + rho W - Y_W)`.
+    /// Eq. 9: `P` is `(X X' + rho I)^-1 (fitted + rho W - Y_W)`, made orthonormal.
     /// Then its multiplier. Returns the largest entry of `P - W`.
-    fn update(&mut self, fitted: Matrix, next_rho: f64) -> Result<f64, Error> {
+    fn update(
+        &mut self,
+        fitted: Matrix,
+        next_rho: f64,
+        precision: Precision,
+    ) -> Result<f64, Error> {
         let (rho, mut right_side) = (self.low_rank.rho(), fitted);
         add_scaled(right_side.as_mut_slice(), rho, self.low_rank.anchor().as_slice());
         let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + rho).recip()).collect();
-        self.matrix = polar(scale_rows(right_side, &inverse))?;
+        let allowed = if precision == Precision::Single { f32::EPSILON.into() } else { 0.0 };
+        self.matrix = self.orthonormalisation.apply(&scale_rows(right_side, &inverse), allowed)?;
         Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, next_rho)?))
     }
 }
@@ -174,6 +192,7 @@ impl Solver {
                 low_rank: Split::new(start.projection.shape(), rho),
                 matrix: start.projection,
                 scatter: span.scatter.clone(),
+                orthonormalisation: settings.orthonormalisation,
             },
             rho,
             schedule: settings.rho,
@@ -181,18 +200,20 @@ impl Solver {
         })
     }
 
-    /// Whether this round's long products may run in single precision, at twice the rate. The
-    /// iteration is chaotic, so after its first rounds and before its last, that costs nothing.
-    fn is_rough(&self) -> bool {
-        self.rounds >= REPRODUCIBLE_ROUNDS
+    /// The long products run at twice the rate in single precision. The iteration is chaotic, so
+    /// after its first rounds and before its last, that costs nothing.
+    fn precision(&self) -> Precision {
+        let may_be_rough = self.rounds >= REPRODUCIBLE_ROUNDS
             && self.residuals.largest() > self.rough_until
-            && self.rho < ROUGH_RHO
+            && self.rho < ROUGH_RHO;
+        if may_be_rough { Precision::Single } else { Precision::Double }
     }
 
     pub fn into_model(self, span: &Span, report: Report) -> Result<CslrjsrModel, Error> {
         Ok(CslrjsrModel {
             projection: product(&span.basis, &self.projection.matrix)?,
             dictionaries: self.coding.views.into_iter().map(|view| view.dictionary).collect(),
+            directions: span.basis.ncols(),
             residuals: self.residuals,
             report,
         })
@@ -207,4 +228,40 @@ fn threshold_roughly(matrix: &Matrix, threshold: f64, out: &mut Matrix) -> Resul
 
 fn largest_row_norm(matrix: &Matrix) -> f64 {
     row_norms(matrix).into_iter().fold(0.0, f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use testkit::{gaussian, relative_error};
+
+    use super::super::span::Pooled;
+    use super::*;
+
+    #[test]
+    fn a_round_in_single_precision_follows_one_in_double_from_the_same_state() {
+        let settings = Cslrjsr { dims: 12, ..Cslrjsr::default() };
+        let views = [gaussian::<f64>(50, 60, 0), gaussian(50, 20, 1), gaussian(50, 45, 2)];
+        let pooled = Pooled::new(&views.each_ref().map(|view| view.as_view())).unwrap();
+        let span = Span::leading(pooled, &settings).unwrap();
+        let after = |rounds: usize, last: Precision| {
+            let start = Start::draw(&span, &settings).unwrap();
+            let mut solver = Solver::new(&settings, &span, start).unwrap();
+            for _ in 0..rounds {
+                solver.round().unwrap();
+            }
+            assert_eq!(solver.precision(), Precision::Single);
+            solver.round_in(last).unwrap();
+            let Solver { coding, projection, .. } = solver;
+            let (codes, copy) = (coding.codes().unwrap(), projection.low_rank.anchor());
+            [projection.matrix, copy, codes, coding.views[0].dictionary.clone()]
+        };
+        for rounds in [REPRODUCIBLE_ROUNDS, 60, 120, 180] {
+            let (single, double) =
+                (after(rounds, Precision::Single), after(rounds, Precision::Double));
+            for (single, double) in single.iter().zip(&double) {
+                let error = relative_error(single, double);
+                assert!(0.0 < error && error < 1e-4, "{error:e} after {rounds} rounds");
+            }
+        }
+    }
 }

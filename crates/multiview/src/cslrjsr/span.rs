@@ -9,8 +9,13 @@ use super::{Cslrjsr, Matrix};
 /// About the norm of an 8-bit face crop, which is the scale that the paper's weights assume.
 const SAMPLE_NORM: f64 = 3000.0;
 
-/// A small set gets one dimension for so many of its rank.
-const RANK_PER_DIM: usize = 3;
+/// The iteration moves `P` away from the strongest directions, which hold the lighting. With one or
+/// two views, this many are room enough, and more let it drift into the noise.
+const SPARE_DIRECTIONS: usize = 24;
+/// More views bring more kinds of lighting, and get this many directions for each dimension.
+const DIRECTIONS_PER_DIM: usize = 3;
+/// `P` needs one direction to keep and one to leave.
+pub(super) const FEWEST_DIRECTIONS: usize = 2;
 
 /// The views side by side.
 pub(super) struct Pooled {
@@ -56,9 +61,11 @@ impl Span {
         let mut samples = unit_columns(pooled.samples);
         // The iteration is chaotic, so the last bits that a change of units leaves are dropped.
         samples.apply(|entry| *entry = SAMPLE_NORM * f64::from(*entry as f32));
-        let directions =
-            leading_svd(&samples, settings.dims.saturating_mul(settings.directions_per_dim))?;
-        let needed = RANK_PER_DIM.min(settings.directions_per_dim);
+        let wide = settings.dims.saturating_mul(DIRECTIONS_PER_DIM);
+        let narrow = settings.dims.saturating_add(SPARE_DIRECTIONS.max(settings.dims.div_ceil(9)));
+        let usual = if pooled.counts.len() > 2 { wide } else { narrow.min(wide) };
+        let directions = leading_svd(&samples, settings.directions.unwrap_or(usual))?;
+        let needed = FEWEST_DIRECTIONS;
         match directions.values.len() {
             rank if rank < needed => Err(Error::LowRank { rank, samples: samples.ncols(), needed }),
             _ => Ok(Self::new(directions, &pooled.counts)),
@@ -72,9 +79,9 @@ impl Span {
         Ok(Self::new(svd(samples.resize_horizontally(padded_width, 0.0))?, &counts))
     }
 
-    /// The dimensions that this span has room for.
+    /// The dimensions that this span has room for. `P` leaves at least a tenth of it.
     pub fn dims(&self, settings: &Cslrjsr) -> usize {
-        settings.dims.min(self.basis.ncols() / RANK_PER_DIM.min(settings.directions_per_dim))
+        settings.dims.min(self.basis.ncols() * 9 / 10)
     }
 
     fn new(Svd { left, values, right }: Svd<f64>, counts: &[usize]) -> Self {

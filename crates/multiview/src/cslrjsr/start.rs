@@ -27,7 +27,7 @@ impl Start {
         let noise = DMatrix::from_fn(directions, dims, |_, _| rng.sample::<f64, _>(StandardNormal));
         let projection = polar(&noise)?;
 
-        let atoms = settings.atoms.unwrap_or(dims.div_ceil(2));
+        let atoms = settings.atoms.unwrap_or(dims.div_ceil(span.views.len().max(2)));
         let learner =
             Online { passes: 2, seed: rng.random(), ..Online::new(atoms, Lasso::new(0.15)) };
         let dictionaries = threads::map(&span.views, |view| {

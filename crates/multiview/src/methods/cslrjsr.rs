@@ -2,6 +2,7 @@ use faceio::ImageSet;
 use subspace::Projection;
 
 use super::unit_views;
+use crate::cslrjsr::Orthonormalisation;
 use crate::settings::{Settings, Value};
 use crate::{Context, Cslrjsr, Error, Learned, Memory, Method, Needs, Reads};
 
@@ -25,7 +26,8 @@ pub const QUICK: Method = Method {
 };
 
 fn quick() -> Cslrjsr {
-    Cslrjsr { rho: Cslrjsr::QUICK, ..Cslrjsr::default() }
+    let orthonormalisation = Orthonormalisation::Polar;
+    Cslrjsr { rho: Cslrjsr::QUICK, orthonormalisation, ..Cslrjsr::default() }
 }
 
 /// CSLRJSR with other `settings`, for a [`Method`] of one's own. The seed is the context's.
@@ -40,7 +42,10 @@ pub fn learn_cslrjsr(
     let projection = Projection::linear(model.projection().clone());
     let dictionaries = model.dictionaries().iter().map(|atoms| atoms.clone().cast());
     Ok(Learned {
-        settled: vec![("atoms", Value::Count(atoms))],
+        settled: vec![
+            ("atoms", Value::Count(atoms)),
+            ("directions", Value::Count(model.directions())),
+        ],
         dictionaries: train.views().names.into_iter().zip(dictionaries).collect(),
         summary: format!("{dims} dimensions, {atoms} atoms a view"),
         ..Learned::projecting(&projection, Some(*model.report()))

@@ -6,6 +6,7 @@ use lowrank_core::InputError;
 use rpca::{Lrr, Pcp};
 use subspace::{Clrs, Lrcs, Mvda, Pca, Srrs, Wccn};
 
+use crate::cslrjsr::Orthonormalisation;
 use crate::settings::{Field, Numbers, Tunable};
 use crate::{Cslrjsr, Srcca};
 
@@ -31,7 +32,8 @@ impl Tunable for Cslrjsr {
     fn fields(&mut self) -> Vec<Field<'_>> {
         let atoms =
             "the atoms in each view's dictionary, by default from the dimensions and the views";
-        let directions = "the principal directions that it works in, for each dimension";
+        let directions = "the principal directions that it works in, by default from the dimensions and the views";
+        let ways = &[("qr", Orthonormalisation::Qr), ("polar", Orthonormalisation::Polar)];
         let own = vec![
             Field::dims(&mut self.dims),
             Field::optional_count("atoms", &mut self.atoms, atoms).symbol("k"),
@@ -47,7 +49,13 @@ impl Tunable for Cslrjsr {
                 &mut self.joint_weight,
                 "the weight of the l2,1 norm of all codes",
             ),
-            Field::count("directions_per_dim", &mut self.directions_per_dim, directions),
+            Field::optional_count("directions", &mut self.directions, directions).at_least(2),
+            Field::choice(
+                "orthonormalisation",
+                &mut self.orthonormalisation,
+                ways,
+                "how the projection is made orthonormal in each round",
+            ),
         ];
         all([own, self.rho.fields(), self.stopping.fields()])
     }

@@ -17,7 +17,7 @@ mod texture;
 mod wccn;
 
 pub use self::cslrjsr::learn_cslrjsr;
-pub use self::lda_lpp::learn_lda;
+pub use self::lda_lpp::{LDA, learn_lda};
 pub use self::samples::unit_views;
 use self::samples::{PCA, at_unit_norm, labels_by_view, unit_samples};
 use crate::{Error, Method};

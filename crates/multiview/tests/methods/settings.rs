@@ -41,7 +41,7 @@ fn other_value(method: &Method, setting: &Setting) -> Value {
         (_, default, None) => {
             setting.words.iter().map(|&word| Value::Word(word)).find(|&it| it != default).unwrap()
         }
-        ("rounds" | "directions_per_dim" | "dims", ..) => Value::Count(1),
+        ("rounds" | "dims", ..) => Value::Count(1),
         (.., Some(Numbers::WholeFrom(least))) => Value::Count(least.max(3)),
         ("rho_max", ..) => first_rho.unwrap().default,
         ("tolerance", Value::Number(usual), _) => {
