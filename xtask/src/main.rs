@@ -21,7 +21,7 @@ enum Task {
     /// Download a data set into $MULTIVIEW_DATA, or list the sets
     Fetch(fetch::Fetch),
     /// Regenerate Table 1 of the CSLRJSR paper, on CMU PIE
-    ReproduceTable1(grid::Flags),
+    ReproduceTable1(pie::table1::Table1),
     /// Regenerate that paper's Fig. 3 and Fig. 4
     ReproduceFigures(pie::figures::Figures),
     /// Take CSLRJSR apart, to see which parts earn its score
@@ -44,7 +44,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Fetch(task) => task.run(),
         Task::Growth => growth::measure(),
-        Task::ReproduceTable1(flags) => pie::table1::reproduce(&flags),
+        Task::ReproduceTable1(task) => task.run(),
         Task::ReproduceFigures(task) => task.run(),
         Task::ReproduceAblation(flags) => pie::ablation::reproduce(&flags),
         Task::ReproduceCrossView(flags) => pie::cross_view::reproduce(flags),

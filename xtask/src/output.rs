@@ -21,10 +21,14 @@ pub fn make_folder(path: PathBuf) -> Result<PathBuf> {
     Ok(std::path::absolute(path)?)
 }
 
-/// Replaces a file in `docs/results`.
+/// The path of a file in `docs/results`.
+pub fn published(name: &str) -> PathBuf {
+    workspace().join("docs/results").join(name)
+}
+
+/// Replaces that file.
 pub fn publish(name: &str, text: &str) -> Result<()> {
-    let path = make_folder(workspace().join("docs/results"))?.join(name);
-    faceio::write_atomically(&path, |file| file.write_all(text.as_bytes()))?;
+    faceio::write_atomically(&published(name), |file| file.write_all(text.as_bytes()))?;
     eprintln!("Wrote docs/results/{name}");
     Ok(())
 }
@@ -38,12 +42,12 @@ pub fn print(text: &str) -> Result<()> {
 
 /// The processor and the threads in use, to stand beside any time.
 pub fn machine() -> String {
+    format!("{} threads of {}", rayon::current_num_threads(), processor())
+}
+
+pub fn processor() -> String {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
     let model = model.map_or(env::consts::ARCH, |(_, model)| model);
-    format!(
-        "{} threads of an {} processor ({model})",
-        rayon::current_num_threads(),
-        env::consts::ARCH
-    )
+    format!("an {} processor ({model})", env::consts::ARCH)
 }

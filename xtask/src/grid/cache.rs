@@ -1,7 +1,7 @@
 //! Finished fits, so that an interrupted run resumes.
 //!
 //! A result is filed under a digest of all that could change it: this program's own bytes, the
-//! machine and its threads, every pixel and label of the trial, the method and the seed.
+//! processor, a fit's threads, every pixel and label of the trial, the method and the seed.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -21,11 +21,18 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn open(folder: PathBuf, machine: &str, fresh: bool) -> Result<Self> {
+    pub fn open(folder: PathBuf, processor: &str, fresh: bool) -> Result<Self> {
         let mut digest = Context::new(&SHA256);
         digest.update(&fs::read(env::current_exe()?)?);
-        digest.update(machine.as_bytes());
+        digest.update(processor.as_bytes());
         Ok(Self { folder, digest, fresh })
+    }
+
+    /// The part of the cache for fits that each have so many `threads`, which changes their rounding.
+    pub fn on_threads(&self, threads: usize) -> Self {
+        let mut part = self.clone();
+        part.digest.update(&threads.to_le_bytes());
+        part
     }
 
     /// The part of the cache that belongs to this trial and seed.

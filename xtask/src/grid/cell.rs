@@ -1,9 +1,9 @@
 use std::fmt;
 
+use anyhow::Result;
 use eval::Spread;
-use multiview::Outcome;
+use multiview::{Error, Outcome};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 /// One method's result on one split.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -13,19 +13,31 @@ pub struct Score {
     pub rounds: Option<usize>,
     pub stop: Option<String>,
     pub summary: String,
+    /// The value of each setting, as `--set` takes it.
+    pub settings: Vec<(String, String)>,
+    /// Whether each probe was answered rightly.
+    pub verdicts: Vec<bool>,
 }
 
 impl From<Outcome> for Score {
-    fn from(Outcome { accuracy, fit_seconds, recogniser, .. }: Outcome) -> Self {
-        let report = recogniser.report();
+    fn from(Outcome { accuracy, fit_seconds, recogniser, verdicts, .. }: Outcome) -> Self {
+        let (report, settings) = (recogniser.report(), recogniser.record().settings.iter());
         Self {
             accuracy,
             fit_seconds,
             rounds: report.map(|report| report.rounds),
             stop: report.map(|report| report.stop.to_string()),
             summary: recogniser.summary().into(),
+            settings: settings.map(|(name, value)| (name.to_string(), value.to_string())).collect(),
+            verdicts,
         }
     }
+}
+
+/// A score, with the time to fit and to test, unless an earlier run had filed it.
+pub struct Timed {
+    pub score: Score,
+    pub seconds: Option<f64>,
 }
 
 /// One method's results on one case.
@@ -39,6 +51,18 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// Takes the next split's result. The first error stands for the whole cell.
+    pub fn add(&mut self, result: &Result<Timed>) {
+        let Self::Scored(scores) = self else { return };
+        match result {
+            Ok(timed) => scores.push(timed.score.clone()),
+            Err(error) => match error.downcast_ref() {
+                Some(Error::Misfit { .. } | Error::UnknownView { .. }) => *self = Self::Misfit,
+                _ => *self = Self::Failed(format!("{error:#}")),
+            },
+        }
+    }
+
     pub fn scores(&self) -> &[Score] {
         if let Self::Scored(scores) = self { scores } else { &[] }
     }
@@ -48,25 +72,28 @@ impl Cell {
         Some(Spread::of(scores.iter().map(|score| score.accuracy)))
     }
 
-    /// Nothing, where there was nothing to run.
-    pub fn to_json(&self, case: &str, method: &str) -> Option<Value> {
-        let case = case.parse::<u64>().map_or(json!(case), Value::from);
-        let scores = self.scores().iter();
-        let mut entry = json!({
-            "case": case,
-            "method": method,
-            "accuracy": self.accuracy().map(|spread| spread.mean),
-            "fit_seconds": Spread::of(scores.clone().map(|score| score.fit_seconds)).mean,
-            "rounds": mean_rounds(scores.clone()),
-            "splits": scores.map(|score| score.accuracy).collect::<Vec<_>>(),
-        });
-        match self {
-            Self::NoData | Self::Misfit => return None,
-            Self::Failed(cause) => entry["error"] = json!(cause),
-            Self::Scored(_) => {}
-        }
-        Some(entry)
+    pub fn verdicts(&self) -> Vec<Vec<bool>> {
+        self.scores().iter().map(|score| score.verdicts.clone()).collect()
     }
+
+    /// Whether there was something to run.
+    pub fn applies(&self) -> bool {
+        !matches!(self, Self::NoData | Self::Misfit)
+    }
+}
+
+/// Each setting of these fits, with the values that it took: `dims=200 ridge=1,3`.
+pub fn settings_used<'a>(scores: impl Iterator<Item = &'a Score>) -> String {
+    let mut used: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (name, value) in scores.flat_map(|score| &score.settings) {
+        match used.iter_mut().find(|(other, _)| other == name) {
+            Some((_, values)) if values.contains(&&**value) => {}
+            Some((_, values)) => values.push(value),
+            None => used.push((name, vec![value])),
+        }
+    }
+    Vec::from_iter(used.iter().map(|(name, values)| format!("{name}={}", values.join(","))))
+        .join(" ")
 }
 
 /// `None` for a method that does not iterate.

@@ -1,5 +1,7 @@
 use anyhow::{Result, ensure};
 use multiview::Method;
+use multiview::settings::Assignment;
+use report::Format;
 
 use super::cache::Cache;
 use crate::output;
@@ -7,7 +9,7 @@ use crate::output;
 /// The splits of a full run, unless its table says otherwise.
 const SPLITS: u64 = 5;
 
-/// What every table's command takes. Only a run of all cases, methods and splits writes docs.
+/// What every table's command takes. Only a run of everything, at the defaults, writes docs.
 #[derive(clap::Args)]
 pub struct Flags {
     /// Only these cases, separated by commas
@@ -19,10 +21,16 @@ pub struct Flags {
     /// How many splits, from seed 0 on [default: those of the published table]
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..=1000))]
     splits: Option<u64>,
+    /// Change a setting: NAME=VALUE or METHOD.NAME=VALUE. NAME=a,b,c chooses by cross-validation
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<Assignment>,
+    /// Print markdown (the page), csv (a row for each cell) or latex (the tables)
+    #[arg(long, conflicts_with = "json")]
+    pub format: Option<Format>,
     /// Compute everything again, even what an earlier run finished
     #[arg(long)]
-    fresh: bool,
-    /// Print an array of {case, method, accuracy, fit_seconds, rounds}
+    pub fresh: bool,
+    /// Print an array of {case, method, accuracy, fit_seconds, rounds, settings, ...}
     #[arg(long)]
     pub json: bool,
     #[arg(skip = SPLITS)]
@@ -39,11 +47,14 @@ impl Flags {
     }
 
     pub fn is_full(&self) -> bool {
-        self.cases.is_empty() && self.methods.is_empty() && self.splits() == self.usual_splits
+        self.cases.is_empty()
+            && self.methods.is_empty()
+            && self.set.is_empty()
+            && self.splits() == self.usual_splits
     }
 
     pub fn cache(&self) -> Result<Cache> {
-        Cache::open(output::scratch("results")?, &output::machine(), self.fresh)
+        Cache::open(output::scratch("results")?, &output::processor(), self.fresh)
     }
 
     /// Those of `all` that were asked for. `yaleb` asks for `yaleb-30` and `yaleb-32`.
@@ -67,6 +78,9 @@ impl Flags {
             let own = own.iter().find(|method| method.name.eq_ignore_ascii_case(name));
             Ok(own.map_or_else(|| Method::named(name), Ok)?)
         };
-        if asked.is_empty() { usual } else { &asked }.iter().map(find).collect()
+        let methods = if asked.is_empty() { usual } else { &asked }.iter().map(find);
+        let methods = methods.collect::<Result<Vec<_>>>()?;
+        Method::check_settings(&methods, &self.set)?;
+        Ok(methods)
     }
 }

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use faceio::ImageSet;
 use lowrank_linalg::{Projection, unit_columns};
+use multiview::cslrjsr::Orthonormalisation;
 use multiview::methods::{learn_cslrjsr, unit_views};
+use multiview::settings::Settings;
 use multiview::{Context, Cslrjsr, Error, Learned, Method, Needs};
 use subspace::Pca;
 
@@ -14,32 +16,36 @@ use crate::grid::{Flags, Grid};
 /// The principal directions that mostly hold lighting.
 const SKIPPED: usize = 10;
 
-type Learn = fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>;
-
-const fn variant(name: &'static str, title: &'static str, learn: Learn) -> Method {
-    Method { name, title, about: title, needs: Needs::NOTHING, learn }
+/// CSLRJSR with some fields changed. `--set` can change the others.
+macro_rules! variant {
+    ($name:literal, $title:literal, $($field:ident: $value:expr),+) => {{
+        fn settings() -> Cslrjsr {
+            Cslrjsr { $($field: $value,)+ ..Cslrjsr::default() }
+        }
+        let needs = Needs { settings: Settings(|| Box::new(settings())), ..Needs::NOTHING };
+        method($name, $title, needs, |train, context| learn_cslrjsr(settings(), train, context))
+    }};
 }
 
+type Learn = fn(&ImageSet, &Context<'_>) -> Result<Learned, Error>;
+
+const fn method(name: &'static str, title: &'static str, needs: Needs, learn: Learn) -> Method {
+    Method { name, title, about: title, needs, learn }
+}
+
+const FIXED: Needs = Needs { takes_dims: false, ..Needs::NOTHING };
+
 static VARIANTS: &[Method] = &[
-    variant("start", "the random start alone", start),
-    variant("no-low-rank", "the low-rank weight at 0", |train, context| {
-        learn_cslrjsr(Cslrjsr { low_rank_weight: 0.0, ..Cslrjsr::default() }, train, context)
-    }),
-    variant("no-joint", "the joint weight at 0", |train, context| {
-        learn_cslrjsr(Cslrjsr { joint_weight: 0.0, ..Cslrjsr::default() }, train, context)
-    }),
-    variant("no-weights", "both weights at 0", |train, context| {
-        let settings = Cslrjsr { low_rank_weight: 0.0, joint_weight: 0.0, ..Cslrjsr::default() };
-        learn_cslrjsr(settings, train, context)
-    }),
-    variant("no-span", "no reduction to the span", |train, context| {
-        learn_cslrjsr(
-            Cslrjsr { directions_per_dim: usize::MAX, ..Cslrjsr::default() },
-            train,
-            context,
-        )
-    }),
-    variant("pca-11", "principal directions 11 to 210", later_directions),
+    method("start", "the random start alone", FIXED, start),
+    variant!("no-low-rank", "the low-rank weight at 0", low_rank_weight: 0.0),
+    variant!("no-joint", "the joint weight at 0", joint_weight: 0.0),
+    variant!("no-weights", "both weights at 0", low_rank_weight: 0.0, joint_weight: 0.0),
+    variant!("polar", "the polar factor", orthonormalisation: Orthonormalisation::Polar),
+    variant!("wide", "600 directions", directions: Some(600)),
+    variant!("wide-polar", "600 directions and the polar factor",
+        directions: Some(600), orthonormalisation: Orthonormalisation::Polar),
+    variant!("no-span", "no reduction to the span", directions: Some(usize::MAX)),
+    method("pca-11", "principal directions 11 to 210", FIXED, later_directions),
 ];
 
 pub fn reproduce(flags: &Flags) -> Result<()> {
@@ -48,14 +54,14 @@ pub fn reproduce(flags: &Flags) -> Result<()> {
     let (methods, pie) = (flags.methods(&usual, VARIANTS)?, data::load_pie()?);
     let cases =
         flags.cases(vec![case(&pie.images, 3, flags.splits())], |case| case.name.clone())?;
-    let grid = Grid::run(&cases, methods, &flags.cache()?)?;
+    let grid = Grid::run(&cases, methods, &flags.set, &flags.cache()?)?;
     let page = heading("Ablation of CSLRJSR", "reproduce-ablation", &pie)
         + &format!(
             "Accuracy in percent on Case 3: the mean ± the standard deviation over {} splits.\n\n{}",
             flags.splits(),
             grid.by_method()
         );
-    grid.finish(flags, "ablation.md", &page)
+    grid.finish(flags, "cslrjsr", "ablation.md", &page)
 }
 
 fn start(train: &ImageSet, context: &Context<'_>) -> Result<Learned, Error> {

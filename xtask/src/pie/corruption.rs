@@ -34,7 +34,7 @@ pub fn reproduce(flags: Flags) -> Result<()> {
         Case { name: name.into(), label: label.into(), trial, ..clean }
     };
     let cases = flags.cases(KINDS.map(corrupted).into(), |case| case.name.clone())?;
-    let grid = Grid::run(&cases, methods, &flags.cache()?)?;
+    let grid = Grid::run(&cases, methods, &flags.set, &flags.cache()?)?;
     let page = heading("Noise and occlusion", "reproduce-corruption", &pie)
         + &format!(
             "Case 3, with every training image and probe corrupted on a share of its pixels. A block \
@@ -43,5 +43,5 @@ pub fn reproduce(flags: Flags) -> Result<()> {
             flags.splits(),
             grid.by_method()
         );
-    grid.finish(&flags, "corruption.md", &page)
+    grid.finish(&flags, "cslrjsr", "corruption.md", &page)
 }

@@ -24,7 +24,7 @@ pub fn reproduce(flags: Flags) -> Result<()> {
         adapt: |_, _| None,
     };
     let cases = flags.cases(vec![case], |case| case.name.clone())?;
-    let grid = Grid::run(&cases, methods, &flags.cache()?)?;
+    let grid = Grid::run(&cases, methods, &flags.set, &flags.cache()?)?;
     let page = heading("Across poses", "reproduce-cross-view", &pie)
         + &format!(
             "The first half of the subjects train, in all poses. The gallery is one image of each \
@@ -34,7 +34,7 @@ pub fn reproduce(flags: Flags) -> Result<()> {
             trial.as_ref().map_or(0, |trial| trial.probes.len()),
             grid.by_method()
         );
-    grid.finish(&flags, "cross-view.md", &page)
+    grid.finish(&flags, "cslrjsr", "cross-view.md", &page)
 }
 
 /// `None` unless the manifest names that pose and light.

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use multiview::methods::unit_views;
-use multiview::{Cslrjsr, CslrjsrModel, Progress, Stopping, Trial, unobserved};
+use multiview::{Cslrjsr, CslrjsrModel, Method, Progress, Stopping, Trial, Workload, unobserved};
 use nalgebra::DMatrix;
 use report::{Plot, Table};
 
 use super::{accuracy, case, heading};
-use crate::grid::Cache;
+use crate::grid::{Cache, Workers};
 use crate::{data, output};
 
 const WEIGHTS: [f64; 6] = [0.1, 0.5, 1.0, 5.0, 10.0, 20.0];
@@ -31,9 +31,12 @@ impl Figures {
             .or_else(|| with_data(3))
             .context("PIE lacks the poses of Cases 1 and 3")?;
         let trial = trial(0)?;
-        let cache =
-            Cache::open(output::scratch("results")?, &output::machine(), self.fresh)?.of(&trial, 0);
-        let study = Study { views: unit_views(&trial.train), trial, cache };
+        let work = Workload::new(&trial.train, None, trial.train.size());
+        let bytes = Method::named("cslrjsr")?.needs.memory.bytes(&work);
+        let workers = Workers::new(WEIGHTS.len().pow(2), bytes);
+        let cache = Cache::open(output::scratch("results")?, &output::processor(), self.fresh)?;
+        let cache = cache.on_threads(workers.threads_each).of(&trial, 0);
+        let study = Study { views: unit_views(&trial.train), trial, cache, workers };
 
         let [residual, objective, accuracy] = study.by_round(number)?;
         let (weights, table) = study.by_weights(number)?;
@@ -58,6 +61,7 @@ struct Study {
     trial: Trial,
     views: Vec<DMatrix<f64>>,
     cache: Cache,
+    workers: Workers,
 }
 
 impl Study {
@@ -71,17 +75,20 @@ impl Study {
             Cslrjsr::default().run(&self.views, record)?.converged()?;
             Ok(trace)
         };
-        let trace: Vec<[Option<f64>; 2]> = self.cache.get_or("trace", trace)?.0;
+        // On a worker's threads, it is the same run as those whose accuracy is measured.
+        let trace = self.workers.map(&[()], |()| self.cache.get_or("trace", trace))?.remove(0).0;
+        let trace: Vec<[Option<f64>; 2]> = trace;
         let curve = |at: usize| {
             (1..)
                 .zip(&trace)
                 .filter_map(move |(round, both)| Some((round.into(), both[at]?.log10())))
         };
-        let after = |max_rounds: usize| {
+        let after = |&max_rounds: &usize| {
             let stopping = Stopping { max_rounds, ..Cslrjsr::default().stopping };
             Ok((max_rounds as f64, self.accuracy(&Cslrjsr { stopping, ..Cslrjsr::default() })?))
         };
         let rounds = ROUNDS.into_iter().filter(|&round| round < trace.len()).chain([trace.len()]);
+        let accuracies = self.workers.map(&Vec::from_iter(rounds), after)?;
         let plot = |name: &str, unit, points: Vec<(f64, f64)>| {
             let mut plot = Plot::new(&format!("Case {number}: {name} by round"), "round", unit);
             plot.add(name, points);
@@ -90,7 +97,7 @@ impl Study {
         Ok([
             plot("largest residual", "log10", curve(0).collect()),
             plot("objective", "log10", curve(1).collect()),
-            plot("accuracy", "accuracy (%)", rounds.map(after).collect::<Result<_>>()?),
+            plot("accuracy", "accuracy (%)", accuracies),
         ])
     }
 
@@ -100,14 +107,13 @@ impl Study {
         plot.x_names = WEIGHTS.map(|weight| weight.to_string()).into();
         let mut table =
             Table::new([String::new()].into_iter().chain(WEIGHTS.map(|one| format!("λ1 = {one}"))));
-        for joint_weight in WEIGHTS {
-            let at = |low_rank_weight| {
+        let pairs = WEIGHTS.map(|joint| WEIGHTS.map(|low_rank| (low_rank, joint)));
+        let accuracies =
+            self.workers.map(pairs.as_flattened(), |&(low_rank_weight, joint_weight)| {
                 self.accuracy(&Cslrjsr { low_rank_weight, joint_weight, ..Cslrjsr::default() })
-            };
-            let (name, row) = (
-                format!("λ2 = {joint_weight}"),
-                WEIGHTS.into_iter().map(at).collect::<Result<Vec<_>>>()?,
-            );
+            })?;
+        for (joint_weight, row) in WEIGHTS.into_iter().zip(accuracies.chunks(WEIGHTS.len())) {
+            let name = format!("λ2 = {joint_weight}");
             plot.add(&name, (0..).map(f64::from).zip(row.iter().copied()));
             table.push(
                 [name].into_iter().chain(row.iter().map(|accuracy| format!("{accuracy:.2}"))),

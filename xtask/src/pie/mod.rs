@@ -1,6 +1,7 @@
 //! The experiments on CMU PIE: the CSLRJSR paper's table and figures, and three tables that it lacks.
 
 pub mod ablation;
+mod check;
 pub mod corruption;
 pub mod cross_view;
 pub mod figures;

@@ -1,8 +1,12 @@
 //! Table 1 of the CSLRJSR paper.
 
-use anyhow::Result;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use multiview::Method;
 
+use super::check::Page;
 use super::{POSES, TRAINING, case, heading};
 use crate::data::{self, Named};
 use crate::grid::{Flags, Grid, Row};
@@ -25,14 +29,43 @@ pub const PAPER: &[(&str, &[f64])] = &[
 /// Methods that the paper lacks.
 const OTHERS: [&str; 7] = ["cslrjsr-quick", "raw", "wpca", "lda", "mvda", "src", "auto"];
 
-pub fn reproduce(flags: &Flags) -> Result<()> {
-    let usual: Vec<&str> = PAPER.iter().map(|&(name, _)| name).chain(OTHERS).collect();
-    let methods = flags.methods(&usual, &[])?;
-    let numbers = flags.cases((1..=POSES.len()).collect(), usize::to_string)?;
-    let pie = data::load_pie()?;
-    let cases: Vec<_> = numbers.iter().map(|&at| case(&pie.images, at, flags.splits())).collect();
-    let grid = Grid::run(&cases, methods, &flags.cache()?)?;
-    grid.finish(flags, "table1.md", &page(&grid, &pie, flags.splits()))
+const FILE: &str = "table1.md";
+
+#[derive(clap::Args)]
+pub struct Table1 {
+    #[command(flatten)]
+    flags: Flags,
+    /// Run the chosen cells afresh, and fail if one is outside its band around the published page
+    #[arg(long, value_name = "PAGE", conflicts_with_all = ["json", "format"])]
+    check: Option<Option<PathBuf>>,
+}
+
+impl Table1 {
+    pub fn run(self) -> Result<()> {
+        let Self { mut flags, check } = self;
+        flags.fresh |= check.is_some();
+        let usual: Vec<&str> = PAPER.iter().map(|&(name, _)| name).chain(OTHERS).collect();
+        let methods = flags.methods(&usual, &[])?;
+        let numbers = flags.cases((1..=POSES.len()).collect(), usize::to_string)?;
+        let (pie, splits) = (data::load_pie()?, flags.splits());
+        let read = |path: Option<PathBuf>| {
+            let path = path.unwrap_or_else(|| output::published(FILE));
+            let text = fs::read_to_string(&path);
+            Page::new(
+                text.with_context(|| format!("cannot read {}", path.display()))?,
+                pie.name,
+                splits,
+            )
+        };
+        let published = check.map(read).transpose()?;
+
+        let cases: Vec<_> = numbers.iter().map(|&at| case(&pie.images, at, splits)).collect();
+        let grid = Grid::run(&cases, methods, &flags.set, &flags.cache()?)?;
+        match published {
+            Some(published) => published.check(&grid),
+            None => grid.finish(&flags, "cslrjsr", FILE, &page(&grid, &pie, splits)),
+        }
+    }
 }
 
 fn page(grid: &Grid, pie: &Named, splits: u64) -> String {
@@ -54,5 +87,5 @@ fn page(grid: &Grid, pie: &Named, splits: u64) -> String {
             page += &format!("\n## {heading}\n\n{}", grid.accuracies("case", shown, printed));
         }
     }
-    page + &format!("\n## Over all cases\n\nOn {}.\n\n{}", output::machine(), grid.overview())
+    page + &format!("\n## Over all cases\n\n{}\n\n{}", grid.machine(), grid.overview())
 }

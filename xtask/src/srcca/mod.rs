@@ -3,7 +3,8 @@
 mod cases;
 
 use anyhow::Result;
-use multiview::{Method, Needs, methods};
+use multiview::settings::{Assignment, Value};
+use multiview::{Method, methods};
 use report::{Plot, Table};
 
 use self::cases::{PROTOCOLS, Protocol};
@@ -15,11 +16,9 @@ const COLUMNS: [&str; 6] = ["rpca", "cca", "lpp", "lda", "srcca", "srcca-mirrors
 
 /// The list's LDA scales samples to unit length. Here every column gets the plain pixels.
 static OWN: &[Method] = &[Method {
-    name: "lda",
-    title: "LDA",
     about: "linear discriminants of the plain pixels",
-    needs: Needs { repeats: true, ..Needs::NOTHING },
     learn: methods::learn_lda,
+    ..methods::LDA
 }];
 
 /// The curves against the dimension: their cases, methods and dimensions.
@@ -39,7 +38,8 @@ pub fn reproduce(flags: &Flags) -> Result<()> {
     let case = |&(at, training): &(usize, _)| {
         PROTOCOLS[at].case(sets[at].as_ref(), training, flags.splits())
     };
-    let grid = Grid::run(&chosen.iter().map(case).collect::<Vec<_>>(), methods, &cache)?;
+    let grid =
+        Grid::run(&chosen.iter().map(case).collect::<Vec<_>>(), methods, &flags.set, &cache)?;
 
     let mut figures = Vec::new();
     for (protocol, set) in PROTOCOLS.iter().zip(&sets).filter(|_| flags.is_full()) {
@@ -48,7 +48,7 @@ pub fn reproduce(flags: &Flags) -> Result<()> {
             figures.extend(against_training(protocol, set, &grid));
         }
     }
-    grid.finish(flags, "srcca.md", &page(&grid, flags.splits(), &figures))?;
+    grid.finish(flags, "srcca", "srcca.md", &page(&grid, flags.splits(), &figures))?;
     figures.iter().try_for_each(|(file, plot)| output::publish(file, &plot.to_svg()?))
 }
 
@@ -74,7 +74,9 @@ fn against_dimension(
     let mut cases = protocol.training.iter().map(|&training| protocol.case(Some(set), training, 1));
     let Some(case) = cases.find(|case| SWEPT_CASES.contains(&&*case.name)) else { return Ok(None) };
     let (methods, cases) = (flags.methods(&SWEPT_METHODS, OWN)?, [case]);
-    let run = |&dims| Grid::run_at(Some(dims), &cases, methods.clone(), cache);
+    let run = |&dims| {
+        Grid::run(&cases, methods.clone(), &[Assignment::new("dims", Value::Count(dims))], cache)
+    };
     let grids = SWEPT_DIMS.iter().map(run).collect::<Result<Vec<_>>>()?;
     let mut plot = Plot::new(&cases[0].label, "most dimensions", "accuracy (%)");
     for (column, method) in methods.iter().enumerate() {
@@ -101,9 +103,9 @@ fn page(grid: &Grid, splits: u64, figures: &[(String, Plot)]) -> String {
          mean ± the standard\ndeviation over {splits} noise seeds. ORL is not in the paper: it \
          exercises AR's protocol.\nRead [the notes](../results.md) before you cite these.\n\n\
          ## Accuracy (%)\n\n{}\n## What was chosen on the training images\n\n\
-         For the first seed.\n\n{choices}\n## Over all cases\n\nOn {}.\n\n{}",
+         For the first seed.\n\n{choices}\n## Over all cases\n\n{}\n\n{}",
         grid.accuracies("case", |_| true, |_, _| None),
-        output::machine(),
+        grid.machine(),
         grid.overview(),
     );
     if !figures.is_empty() {
