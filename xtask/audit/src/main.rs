@@ -53,7 +53,7 @@ fn main() -> Result<()> {
     }
     let page = page::text(&sweep);
     print!("{page}");
-    if !quick && only.is_empty() && seed == 0 {
+    if !quick && only.is_empty() {
         std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/results/audit.md"), page)?;
         eprintln!("Wrote docs/results/audit.md");
     }

@@ -26,7 +26,7 @@ fn the_manuals_commands_run_as_they_stand() {
         fs::rename(desk.path(from), desk.path(to)).unwrap();
     }
     write_matrix(&desk.path("matrix.npy"), &low_rank(30, 40, 2, 0)).unwrap();
-    for (seed, name) in (0..).zip(["mfeat-fou.csv", "mfeat-kar.csv"]) {
+    for (seed, name) in (0..).zip(["genes.csv", "lipids.csv"]) {
         write_matrix(&desk.path(name), &gaussian(8, 50, seed)).unwrap();
     }
 
