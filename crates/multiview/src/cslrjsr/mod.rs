@@ -84,7 +84,7 @@ impl Default for Cslrjsr {
             joint_weight: 0.1,
             orthonormalisation: Orthonormalisation::Qr,
             rho: Self::PAPER,
-            stopping: Stopping { tolerance: 1e-5, max_rounds: 400 },
+            stopping: Stopping { tolerance: 1e-5, max_rounds: 600 },
             seed: 0,
         }
     }
