@@ -2,12 +2,16 @@
 
 use dict_learn::{Coder, Lasso, Online};
 use lowrank_core::{Place, check, memory, view_name};
-use lowrank_linalg::{add_product, frobenius_norm, gram, product, transposed, unit_columns};
+use lowrank_linalg::{
+    Qr, add_product, frobenius_norm, gram, product, qr, transposed, unit_columns,
+};
 
 use crate::{Embedding, Error, Matrix};
 
 /// The samples in one batch of the start.
 const BATCH: usize = 512;
+/// A QR decomposition of the samples costs about as much as this many passes over them.
+const PASSES_PER_QR: usize = 20;
 
 pub(crate) struct View<'a> {
     pub samples: &'a Matrix,
@@ -46,7 +50,14 @@ pub(crate) fn joint_start(
     }
     let both = stacked(first, second);
     let passes = batches.saturating_mul(BATCH).div_ceil(both.ncols()).min(batches);
-    let dictionary = Online { batch_size: BATCH, passes, ..online }.fit(&both)?.dictionary;
+    let online = Online { batch_size: BATCH, passes, ..online };
+    // The atoms stay in the samples' span, so many passes over long samples are cheaper there.
+    let dictionary = if both.nrows() > 2 * both.ncols() && passes > PASSES_PER_QR {
+        let Qr { q, r } = qr(&both)?;
+        product(&q, &online.fit(&r)?.dictionary)?
+    } else {
+        online.fit(&both)?.dictionary
+    };
     let halves = [0..first.nrows(), first.nrows()..both.nrows()];
     let codes = online.coder.code(&dictionary, &both)?.to_dense();
     Ok((halves.map(|rows| dictionary.rows_range(rows).into_owned()), codes))

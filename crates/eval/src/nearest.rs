@@ -21,8 +21,8 @@ fn nearest_of<T: Real>(
     probes: DMatrixView<'_, T>,
 ) -> Result<Vec<usize>, Error> {
     let least = |distances: &[T]| {
-        (1..distances.len())
-            .fold(0, |best, at| if distances[at] < distances[best] { at } else { best })
+        let nearer = |best: (T, usize), next: (T, usize)| if next.0 < best.0 { next } else { best };
+        distances.iter().copied().zip(0..).reduce(nearer).map_or(0, |best| best.1)
     };
     match map_blocks(gallery, probes, &|_, squares| least(squares)) {
         // The distances themselves are in range where their squares are not.

@@ -38,11 +38,15 @@ pub(crate) fn best<S: Copy>(
         };
         for (all, right) in features.iter().zip(right.chunks_exact_mut(dims.len())) {
             let (gallery, probes) = (all.select_columns(&train), all.select_columns(&test));
-            for (&dims, right) in dims.iter().zip(right) {
-                let dims = ((dims as f64 * share(train.len())).ceil() as usize).min(all.nrows());
-                let nearest = eval::nearest(gallery.rows(0, dims), probes.rows(0, dims))?;
+            let mut right = right.iter_mut();
+            let own = |&dims: &usize| (dims as f64 * share(train.len())).ceil() as usize;
+            let own = Vec::from_iter(dims.iter().map(|dims| own(dims).min(all.nrows())));
+            // All that exceed the number of features give one result.
+            for same in own.chunk_by(usize::eq) {
+                let nearest = eval::nearest(gallery.rows(0, same[0]), probes.rows(0, same[0]))?;
                 let pairs = nearest.iter().zip(&test);
-                *right += pairs.filter(|&(&at, &to)| labels[train[at]] == labels[to]).count();
+                let found = pairs.filter(|&(&at, &to)| labels[train[at]] == labels[to]).count();
+                right.by_ref().take(same.len()).for_each(|right| *right += found);
             }
         }
     }

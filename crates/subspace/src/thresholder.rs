@@ -7,7 +7,7 @@
 
 use lowrank_core::{Error, Real};
 use lowrank_linalg::{
-    ShortGram, column_of, l2_norm, product, qr, random_basis, scale_columns, transposed,
+    ShortGram, column_of, converted, l2_norm, product, qr, random_basis, scale_columns, transposed,
 };
 use nalgebra::DMatrix;
 
@@ -69,6 +69,17 @@ impl<T: Real> Thresholder<T> {
     /// The nuclear norm of the last answer.
     pub fn nuclear_norm(&self) -> T {
         self.values[..self.rank].iter().map(|&value| value - self.threshold).sum()
+    }
+
+    /// The same state in another precision.
+    pub fn cast<U: Real>(&self) -> Thresholder<U> {
+        let cast = |value: &T| U::of(value.as_f64());
+        Thresholder {
+            subspace: converted(&self.subspace),
+            values: self.values.iter().map(cast).collect(),
+            rank: self.rank,
+            threshold: cast(&self.threshold),
+        }
     }
 
     /// `U max(S - threshold, 0) V'`, for a matrix that is near the last one.

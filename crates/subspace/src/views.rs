@@ -106,7 +106,7 @@ impl<T: Real> Views<T> {
     }
 
     /// `X Q W`: the sums of the samples under weights that are in the coordinates of `Q`.
-    pub fn combine(&self, weights: &DMatrix<T>) -> Result<DMatrix<T>, Error> {
+    pub fn combine(&self, weights: DMatrixView<'_, T>) -> Result<DMatrix<T>, Error> {
         product(self.pooled(), weights)
     }
 

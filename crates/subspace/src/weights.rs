@@ -6,7 +6,8 @@
 
 use lowrank_core::{Error, Real};
 use lowrank_linalg::{
-    add_product, cholesky, gram, invert_lower, lower_triangle, product, solve_shifted, transposed,
+    add_product, cholesky, gram, invert_lower, join_columns, lower_triangle, product,
+    solve_shifted, transposed,
 };
 use nalgebra::DMatrix;
 
@@ -25,6 +26,10 @@ pub(crate) struct Weights<T: Real> {
     /// `B'` for `B = P'X`, and `B` times the step.
     scores: DMatrix<T>,
     projected_step: DMatrix<T>,
+    /// `X` times the left factor of the last step that [`regress`](Self::regress) met.
+    combined_step: DMatrix<T>,
+    /// The multiple of the step before the last that `Z` lacks.
+    earlier_share: f64,
 }
 
 impl<T: Real> Weights<T> {
@@ -33,7 +38,18 @@ impl<T: Real> Weights<T> {
         let zeros = Factored::zeros(views.row_space.ncols(), views.count());
         let [value, step, copy, multiplier] = [(); 4].map(|()| zeros.clone());
         let [scores, projected_step] = Default::default();
-        Self { value, step, copy, multiplier, rescaling: 1.0, scores, projected_step }
+        let combined_step = DMatrix::zeros(views.features(), 0);
+        Self {
+            value,
+            step,
+            copy,
+            multiplier,
+            rescaling: 1.0,
+            scores,
+            projected_step,
+            combined_step,
+            earlier_share: 0.0,
+        }
     }
 
     /// `Z`.
@@ -79,7 +95,7 @@ impl<T: Real> Weights<T> {
         let right = solve(gram(&self.scores), projected)?;
         self.step = Factored { left: self.scores.clone(), right };
         let terms = [(1.0, &self.copy), (-1.0, &self.multiplier), (1.0, &self.step)];
-        self.value = Factored::sum(&terms)?;
+        (self.value, self.earlier_share) = (Factored::sum(&terms)?, self.rescaling);
         Ok(())
     }
 
@@ -96,9 +112,9 @@ impl<T: Real> Weights<T> {
     }
 
     /// `(C N C' + shift I)^-1 (C K' + rest)` with `C = X Z` and `K` the `scores`. For `Z = L R`, `N`
-    /// is given by the `scatter` `R N R'`.
+    /// is given by the `scatter` `R N R'`. Once it is called, it has to be for every step.
     pub fn regress(
-        &self,
+        &mut self,
         views: &Views<T>,
         (scatter, shift): (DMatrix<T>, T),
         scores: &DMatrix<T>,
@@ -106,13 +122,23 @@ impl<T: Real> Weights<T> {
     ) -> Result<DMatrix<T>, Error> {
         let root = &root(scatter)?;
         // With `D = X L F`, that is `(D D' + shift I)^-1 (D target + rest)`: Woodbury's identity.
-        let design = views.combine(&product(&self.value.left, lower_triangle(root))?)?;
+        let design = product(&self.combined(views)?, lower_triangle(root))?;
         let cross = product(&self.value.right, transposed(scores))?;
         let mut target = product(lower_triangle(&invert_lower(root)?), &cross)?;
         let mut solved = rest / shift;
         add_product(&mut target, -T::one(), transposed(&design), &solved)?;
         add_product(&mut solved, T::one(), &design, &solve_shifted(gram(&design), shift, target)?)?;
         Ok(solved)
+    }
+
+    /// `X L`. The multiplier's part of `L` is a multiple of the last step's, whose product is kept.
+    fn combined(&mut self, views: &Views<T>) -> Result<DMatrix<T>, Error> {
+        let (left, step) = (&self.value.left, self.step.left.ncols());
+        let unknown = left.ncols() - step - self.combined_step.ncols();
+        let first = views.combine(left.columns(0, unknown))?;
+        let last = views.combine(left.columns_range(left.ncols() - step..))?;
+        let earlier = std::mem::replace(&mut self.combined_step, last) * T::of(-self.earlier_share);
+        join_columns(&[&first, &earlier, &self.combined_step].map(Into::into))
     }
 }
 

@@ -19,6 +19,8 @@ const ROUGH_MARGIN: f64 = 5.0;
 const ROUGH_RHO: f64 = 5e5;
 /// And about the smallest residual.
 const ROUGH_FLOOR: f64 = 1e-5;
+/// The bound on the loss of orthogonality that those rounds accept. The loss itself is far smaller.
+const ROUGH_LOSS: f64 = 1e-5;
 
 /// Of a round's long products.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -156,7 +158,7 @@ impl Projection {
         let (rho, mut right_side) = (self.low_rank.rho(), fitted);
         add_scaled(right_side.as_mut_slice(), rho, self.low_rank.anchor().as_slice());
         let inverse: Vec<f64> = self.scatter.iter().map(|sum| (sum + rho).recip()).collect();
-        let allowed = if precision == Precision::Single { f32::EPSILON.into() } else { 0.0 };
+        let allowed = if precision == Precision::Single { ROUGH_LOSS } else { 0.0 };
         self.matrix = self.orthonormalisation.apply(&scale_rows(right_side, &inverse), allowed)?;
         Ok(largest_entry(self.low_rank.update_multiplier(&self.matrix, next_rho)?))
     }

@@ -1,6 +1,6 @@
 use faceio::ImageSet;
 use lowrank_core::check;
-use lowrank_linalg::{product_into, transposed};
+use lowrank_linalg::{l1_norm, product_into, transposed};
 use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -75,10 +75,9 @@ impl Matcher {
         check::size("the number of features", gallery.features.nrows(), probes.nrows())?;
         match self {
             Self::Nearest => Ok(eval::map_distances(&gallery.features, probes, |_, squares| {
-                let mean =
-                    squares.iter().map(|square| square.sqrt()).sum::<f32>() / squares.len() as f32;
-                let unit = mean.max(f32::MIN_POSITIVE);
-                gallery.best_of_each_class(squares.iter().map(|square| 1.0 - square.sqrt() / unit))
+                let distances = Vec::from_iter(squares.iter().map(|square| square.sqrt()));
+                let unit = (l1_norm(&distances) / distances.len() as f32).max(f32::MIN_POSITIVE);
+                gallery.best_of_each_class(distances.iter().map(|distance| 1.0 - distance / unit))
             })?),
             Self::Sparse => Coding::usual(Atoms::All).weigh(gallery, probes, images, together),
             Self::JointSparse => {

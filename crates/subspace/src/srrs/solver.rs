@@ -3,8 +3,8 @@
 
 use lowrank_core::{Error, Iteration};
 use lowrank_linalg::{
-    Svd, add_product, cholesky, column_mean, column_of, eigh_leading, product, product_into,
-    scale_rows, scatter, solve_shifted, transposed,
+    Svd, add_product, cholesky, column_mean, column_of, converted, eigh_leading, product,
+    product_into, scale_rows, scatter, solve_shifted, transposed,
 };
 use lowrank_prox::{GroupNorm, Groups, Prox, Split};
 
@@ -16,6 +16,8 @@ use crate::thresholder::Thresholder;
 
 /// The authors' ridge on `X'P P'X`.
 const RIDGE: f64 = 1e-4;
+/// Above this residual, the error of thresholding in single precision is a negligible share of it.
+const ROUGH_RESIDUAL: f64 = 5e-4;
 
 pub(super) struct Solver<'a> {
     settings: &'a Srrs,
@@ -36,7 +38,8 @@ pub(super) struct Solver<'a> {
     supervision: f64,
     /// Whether `X Z` has varied in every direction. Later rounds weaken some, but remove none.
     has_full_rank: bool,
-    is_first: bool,
+    /// The last round's residual.
+    residual: Option<f64>,
 }
 
 impl Iteration for Solver<'_> {
@@ -47,7 +50,8 @@ impl Iteration for Solver<'_> {
         self.supervision /= self.errors.rho();
         self.update_weights()?;
         self.update_errors()?;
-        self.update_multipliers()
+        let residual = self.update_multipliers()?;
+        Ok(*self.residual.insert(residual))
     }
 
     fn objective(&self) -> Result<f64, Error> {
@@ -76,7 +80,7 @@ impl<'a> Solver<'a> {
             thresholder: Thresholder::default(),
             supervision: settings.supervision,
             has_full_rank: false,
-            is_first: true,
+            residual: None,
         })
     }
 
@@ -87,12 +91,16 @@ impl<'a> Solver<'a> {
 
     /// `J`, by singular value thresholding. It stays zero in the first round.
     fn update_low_rank_copy(&mut self) -> Result<(), Error> {
-        if std::mem::take(&mut self.is_first) {
-            return Ok(());
-        }
+        let Some(residual) = self.residual else { return Ok(()) };
         self.low_rank.update_copy_with(&self.weights, &mut |shifted, step, copy| {
-            let Factored { left, right } = self.thresholder.follow(shifted, step)?;
-            product_into(copy, &left, &right)
+            if residual < ROUGH_RESIDUAL {
+                let Factored { left, right } = self.thresholder.follow(shifted, step)?;
+                return product_into(copy, &left, &right);
+            }
+            let mut rough = self.thresholder.cast::<f32>();
+            let found = rough.follow(&converted(shifted), step as f32)?;
+            (*copy, self.thresholder) = (converted(found.to_dense()?), rough.cast());
+            Ok(())
         })
     }
 
