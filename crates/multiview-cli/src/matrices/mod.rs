@@ -2,6 +2,7 @@
 
 mod cca;
 mod frames;
+mod matching;
 mod rpca;
 mod rpca_table;
 mod tables;

@@ -18,6 +18,8 @@ use crate::thresholder::Thresholder;
 const RIDGE: f64 = 1e-4;
 /// Above this residual, the error of thresholding in single precision is a negligible share of it.
 const ROUGH_RESIDUAL: f64 = 5e-4;
+/// A smaller matrix gains nothing by that.
+const ROUGH_ENTRIES: usize = 2048;
 
 pub(super) struct Solver<'a> {
     settings: &'a Srrs,
@@ -93,7 +95,7 @@ impl<'a> Solver<'a> {
     fn update_low_rank_copy(&mut self) -> Result<(), Error> {
         let Some(residual) = self.residual else { return Ok(()) };
         self.low_rank.update_copy_with(&self.weights, &mut |shifted, step, copy| {
-            if residual < ROUGH_RESIDUAL {
+            if residual < ROUGH_RESIDUAL || shifted.len() < ROUGH_ENTRIES {
                 let Factored { left, right } = self.thresholder.follow(shifted, step)?;
                 return product_into(copy, &left, &right);
             }

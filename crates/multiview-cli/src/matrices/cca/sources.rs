@@ -9,7 +9,8 @@ use matrix_files::{Cause, Columns, LabelledTable, TextColumn};
 use super::covariates::Coding;
 use super::data::{Data, View};
 use super::saved::{Saved, SavedView};
-use crate::matrices::tables::{Request, TableFlags, account_json, drop_incomplete};
+use crate::matrices::matching::drop_incomplete;
+use crate::matrices::tables::{Request, TableFlags, account_json};
 
 #[derive(clap::Args)]
 pub struct Sources {
