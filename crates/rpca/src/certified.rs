@@ -53,12 +53,13 @@ impl<T: Real> Iteration for Certified<'_, T> {
     fn round(&mut self) -> Result<f64, Error> {
         self.round += 1;
         self.pursuit.round(self.step_error())?;
-        let (residual, tolerance) = (self.residual(), self.stopping.tolerance);
+        let tolerance = self.stopping.tolerance;
+        let residual = self.residual(tolerance);
         if residual < tolerance && self.is_certified()? {
             return Ok(residual);
         }
         self.thaw_if_frozen(residual);
-        if self.is_near_enough(residual)? {
+        if self.is_near_enough()? {
             self.close();
         } else if self.round == self.stopping.max_rounds {
             self.measure_gap()?;
@@ -97,27 +98,27 @@ impl<'a, T: Real> Certified<'a, T> {
         self.pursuit.pace.stage == Stage::Closing
     }
 
-    /// The norm that the residuals are relative to. Declared noise counts, since `L` may be 0.
-    fn reference(&self) -> f64 {
+    /// The norm that the residuals are relative to, where they are held against this `level`.
+    /// Declared noise counts, since `L` may be 0.
+    fn reference(&self, level: f64) -> f64 {
         let Pursuit { step, loss, residuals, .. } = &self.pursuit;
         let noise = loss.noise_level.as_f64() * residuals.multiplier;
-        reference_norm::<T>(&step.values(), self.stopping.tolerance)
-            .max(noise)
-            .max(step.least_norm())
+        reference_norm::<T>(&step.values(), level).max(noise).max(step.least_norm())
     }
 
     fn step_error(&self) -> f64 {
-        let least = 5.0 * self.stopping.tolerance.min(SETTLED) * self.reference();
+        let tolerance = self.stopping.tolerance;
+        let least = 5.0 * tolerance.min(SETTLED) * self.reference(tolerance);
         let share = self.pursuit.residuals.primal.max(least) / self.pursuit.low_rank_norm();
         STEP_ERROR * share.min(1.0)
     }
 
     /// The larger of the primal residual and a third of how far `Z` has moved.
-    fn residual(&self) -> f64 {
+    fn residual(&self, level: f64) -> f64 {
         let Residuals { primal, dual, multiplier, threshold, .. } = self.pursuit.residuals;
         let rounding = 4.0 * T::EPSILON.as_f64() * threshold * multiplier;
         let moved = if self.is_closing() { 0.0 } else { (dual - rounding) / 3.0 };
-        relative(primal.max(moved), self.reference())
+        relative(primal.max(moved), self.reference(level))
     }
 
     /// Whether the present answer is proven, given that it meets the constraint.
@@ -150,7 +151,7 @@ impl<'a, T: Real> Certified<'a, T> {
     }
 
     /// Whether the objective is proven near its minimum, and no exact fit is worth waiting for.
-    fn is_near_enough(&mut self, residual: f64) -> Result<bool, Error> {
+    fn is_near_enough(&mut self) -> Result<bool, Error> {
         let Residuals { dual, multiplier, threshold, .. } = self.pursuit.residuals;
         let is_patient = self.round < PATIENCE;
         // The gap is seldom below the dual residual, unless the multiplier is not unique.
@@ -160,7 +161,7 @@ impl<'a, T: Real> Certified<'a, T> {
             Stage::Cautious => true,
             Stage::Growing | Stage::Closing => false,
         };
-        if !is_due || residual > SETTLED || self.round < self.next_review {
+        if !is_due || self.residual(SETTLED) > SETTLED || self.round < self.next_review {
             return Ok(false);
         }
         self.next_review = self.round + REVIEW_PERIOD;
