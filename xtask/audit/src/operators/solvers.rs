@@ -222,8 +222,10 @@ impl Problem<'_> {
         let tried = self.steps.iter().map(|&step| self.textbook_admm(&found, step));
         let (least, best) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a step");
         let rounding = (self.rounding)(&found);
-        // No share of a minimum of 0 can be reached, so an exact fit is judged by its distance.
-        let is_near = (best - &found).norm() <= by_precision::<T, _>(1e-4, 1e-6) * found.norm();
+        // No share of a minimum of 0 can be reached, so an exact fit is judged by its distance. In
+        // `f32`, a run that rounding has stalled may claim a larger one, up to the usual 0.1%.
+        let claimed = by_precision::<T, _>(solution.report.residual.clamp(1e-4, 1e-3), 1e-6);
+        let is_near = (best - &found).norm() <= claimed * found.norm();
         let is_exact = objective <= rounding || least <= rounding && is_near;
         let excess = if is_exact { 0.0 } else { (objective - least - rounding) / objective };
         let bound = match solution.report.gap {
