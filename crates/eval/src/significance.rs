@@ -115,7 +115,8 @@ impl Splits {
     fn student(self, spread: Spread, probes: usize, splits: usize) -> Option<(Interval, f64)> {
         let overlap = match self {
             Self::Fixed => 0.0,
-            Self::Random { train } => probes as f64 / train.max(1) as f64,
+            // With few training samples, the splits differ by those, and they hardly overlap.
+            Self::Random { train } => probes.min(train) as f64 / probes.max(train) as f64,
         };
         let deviation = spread.deviation.filter(|&deviation| deviation > 0.0)?;
         let error = deviation * (1.0 / splits as f64 + overlap).sqrt();

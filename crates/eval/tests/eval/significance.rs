@@ -39,6 +39,8 @@ fn overlapping_splits_are_corrected() {
     let random = Splits::Random { train: 4000 };
     assert_spans(Splits::Fixed.interval(&first).unwrap(), 80.653337, 94.546663);
     assert_spans(random.interval(&first).unwrap(), 77.180005, 98.019995);
+    let few_train = Splits::Random { train: 250 };
+    assert_spans(few_train.interval(&first).unwrap(), 77.180005, 98.019995);
     let found = random.compare(&second, &first).unwrap();
     assert_spans(found.interval, -13.033962, 2.233962);
     assert!((found.p_value - 0.121_003_92).abs() < 1e-7);
