@@ -13,6 +13,8 @@ use super::{case, heading};
 use crate::data;
 use crate::grid::{Flags, Grid};
 
+/// Two poses that are far apart, and two that are near.
+const CASES: [usize; 2] = [3, 5];
 /// The principal directions that mostly hold lighting.
 const SKIPPED: usize = 10;
 
@@ -44,7 +46,7 @@ static VARIANTS: &[Method] = &[
     variant!("wide", "600 directions", directions: Some(600)),
     variant!("wide-polar", "600 directions and the polar factor",
         directions: Some(600), orthonormalisation: Orthonormalisation::Polar),
-    variant!("no-span", "no reduction to the span", directions: Some(usize::MAX)),
+    variant!("no-span", "no reduction to the span", directions: Some(1_000_000)),
     method("pca-11", "principal directions 11 to 210", FIXED, later_directions),
 ];
 
@@ -52,12 +54,14 @@ pub fn reproduce(flags: &Flags) -> Result<()> {
     let usual: Vec<&str> =
         ["cslrjsr"].into_iter().chain(VARIANTS.iter().map(|one| one.name)).collect();
     let (methods, pie) = (flags.methods(&usual, VARIANTS)?, data::load_pie()?);
-    let cases =
-        flags.cases(vec![case(&pie.images, 3, flags.splits())], |case| case.name.clone())?;
+    let cases = flags
+        .cases(CASES.map(|at| case(&pie.images, at, flags.splits())).into(), |case| {
+            case.name.clone()
+        })?;
     let grid = Grid::run(&cases, methods, &flags.set, &flags.cache()?)?;
     let page = heading("Ablation of CSLRJSR", "reproduce-ablation", &pie)
         + &format!(
-            "Accuracy in percent on Case 3: the mean ± the standard deviation over {} splits.\n\n{}",
+            "Accuracy in percent: the mean ± the standard deviation over {} splits.\n\n{}",
             flags.splits(),
             grid.by_method()
         );
