@@ -1,11 +1,11 @@
 //! Residuals, and the authors' stopping test for one that is held in the coordinates of a basis.
 
 use lowrank_core::{Error, Real};
-use lowrank_linalg::{l2_norm, largest_entry, product, row_norms};
+use lowrank_linalg::{converted, l2_norm, largest_entry, product, row_norms};
 use nalgebra::DMatrix;
 
 /// The columns of the residual that are formed at once.
-const BLOCK: usize = 64;
+const BLOCK: usize = 128;
 
 /// `a - b` for matrices of one shape, in one pass.
 pub(crate) fn difference<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> DMatrix<T> {
@@ -24,9 +24,6 @@ pub(crate) fn bound_on_entries<T: Real>(
     level: T,
 ) -> Result<T, Error> {
     let largest = |values: &[T]| values.iter().copied().fold(T::zero(), T::max);
-    let of_columns = |(basis, coordinates): Residual<'_, T>, first, count| {
-        product(basis, coordinates.columns(first, count)).map(largest_entry)
-    };
     let column_norms = |&(_, coordinates): &Residual<'_, T>| {
         Vec::from_iter(coordinates.as_slice().chunks(coordinates.nrows()).map(l2_norm))
     };
@@ -38,17 +35,22 @@ pub(crate) fn bound_on_entries<T: Real>(
     for (&residual, norms) in residuals.iter().zip(&norms) {
         let most = largest(norms);
         let worst = norms.iter().position(|&norm| norm == most).unwrap_or_default();
-        if of_columns(residual, worst, 1)? >= level {
+        if largest_entry(product(residual.0, residual.1.columns(worst, 1))?) >= level {
             return Ok(of_norms);
         }
     }
     let mut bound = T::zero();
     for (&residual, norms) in residuals.iter().zip(&norms) {
         let of_rows = largest(&row_norms(residual.0));
+        // Only the first digits matter here, and single precision finds them twice as fast.
+        let basis: DMatrix<f32> = converted(residual.0);
+        let of_columns = |first, count| {
+            let relative: DMatrix<f32> = converted(residual.1.columns(first, count) / level);
+            product(&basis, &relative).map(|entries| level * T::of(largest_entry(entries).into()))
+        };
         for (norms, first) in norms.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
             let rough = of_rows * largest(norms);
-            let found =
-                if rough < level { rough } else { of_columns(residual, first, norms.len())? };
+            let found = if rough < level { rough } else { of_columns(first, norms.len())? };
             if found >= level {
                 return Ok(of_norms);
             }

@@ -16,6 +16,7 @@ mod samples;
 mod solver;
 mod span;
 mod start;
+mod threshold;
 mod view;
 
 use lowrank_core::{Error, Input, Observer, Real, RhoSchedule, Run, Stopping, check, unobserved};

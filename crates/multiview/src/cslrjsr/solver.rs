@@ -2,17 +2,21 @@
 
 use lowrank_core::{Error, Iteration, Real, Report, RhoSchedule, memory, threads};
 use lowrank_linalg::{
-    add_scaled, converted, join_columns, largest_entry, product, row_norms, scale_rows, signed_sum,
+    add_scaled, converted, frobenius_norm, join_columns, largest_entry, product, row_norms,
+    scale_rows, signed_sum,
 };
 use lowrank_prox::{GroupNorm, Groups, Nuclear, Prox, Split};
 
 use super::samples::Samples;
 use super::span::Span;
+use super::threshold::Nearby;
 use super::view::View;
 use super::{Cslrjsr, CslrjsrModel, Matrix, Orthonormalisation, Residuals, Start};
 
 /// The rounds that another implementation can match entry by entry, with some to spare.
 const REPRODUCIBLE_ROUNDS: usize = 12;
+/// After those, thresholding may be off by this share of its constraint's residual.
+const STEP_ERROR: f64 = 1e-2;
 /// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
 const ROUGH_MARGIN: f64 = 5.0;
 /// The largest rho whose threshold single precision resolves.
@@ -45,7 +49,7 @@ pub(super) struct Solver {
 struct Coding {
     views: Vec<View>,
     joint: Split<f64>,
-    low_rank_penalty: Nuclear<f64>,
+    low_rank_weight: f64,
     joint_penalty: GroupNorm<f64>,
 }
 
@@ -68,7 +72,7 @@ impl Iteration for Solver {
     fn objective(&self) -> Result<f64, Error> {
         let (coding, projection) = (&self.coding, &self.projection.matrix);
         let of_views = threads::map(coding.views.iter().zip(&self.samples), |(view, samples)| {
-            view.objective(samples, projection, &coding.low_rank_penalty)
+            view.objective(samples, projection, &Nuclear::new(coding.low_rank_weight)?)
         });
         let of_views = of_views.into_iter().sum::<Result<f64, _>>()?;
         // The singular values of P are all 1.
@@ -81,14 +85,12 @@ impl Solver {
     /// The two steps in each `join` do not depend on each other.
     fn round_in(&mut self, precision: Precision) -> Result<f64, Error> {
         let next_rho = self.schedule.after(self.rho);
+        let step_error = if self.rounds < REPRODUCIBLE_ROUNDS { 0.0 } else { STEP_ERROR };
         let Self { samples, rough_samples, coding, projection, .. } = self;
 
         let Projection { matrix, low_rank, .. } = projection;
         let (copied, fitted) = threads::join(
-            || match precision {
-                Precision::Single => low_rank.update_copy_with(matrix, &mut threshold_roughly),
-                Precision::Double => low_rank.update_copy(matrix, &Nuclear::new(1.0)?),
-            },
+            || update_projection_copy(low_rank, matrix, step_error, precision),
             || match precision {
                 Precision::Single => coding.update_codes_and_dictionaries(rough_samples, matrix),
                 Precision::Double => coding.update_codes_and_dictionaries(samples, matrix),
@@ -97,7 +99,7 @@ impl Solver {
         let fitted = copied.and(fitted)?;
         let (of_projection, of_codes) = threads::join(
             || projection.update(fitted, next_rho, precision),
-            || coding.update_copies(next_rho),
+            || coding.update_copies(next_rho, step_error),
         );
 
         (self.rounds, self.rho) = (self.rounds + 1, next_rho);
@@ -124,7 +126,7 @@ impl Coding {
 
     /// Eq. 10 for `Z`, both multipliers, and then the next round's Eq. 5 and the start of its Eq. 6.
     /// They open a round in the paper; done here, they run beside the step for `P`.
-    fn update_copies(&mut self, next_rho: f64) -> Result<Residuals, Error> {
+    fn update_copies(&mut self, next_rho: f64, step_error: f64) -> Result<Residuals, Error> {
         let codes = self.codes()?;
         self.joint.update_copy(&codes, &self.joint_penalty)?;
         let joint = largest_row_norm(self.joint.update_multiplier(&codes, next_rho)?);
@@ -132,7 +134,7 @@ impl Coding {
         let residuals = threads::map(&mut self.views, |view| {
             let residual =
                 largest_row_norm(view.low_rank.update_multiplier(&view.codes, next_rho)?);
-            view.low_rank.update_copy(&view.codes, &self.low_rank_penalty)?;
+            view.update_low_rank_copy(self.low_rank_weight, step_error)?;
             view.prepare_codes(&joint_anchor).map(|()| residual)
         });
         let low_rank =
@@ -187,7 +189,7 @@ impl Solver {
             coding: Coding {
                 views,
                 joint,
-                low_rank_penalty: Nuclear::new(settings.low_rank_weight)?,
+                low_rank_weight: settings.low_rank_weight,
                 joint_penalty: GroupNorm::new(settings.joint_weight, Groups::Rows)?,
             },
             projection: Projection {
@@ -222,10 +224,26 @@ impl Solver {
     }
 }
 
-/// Singular value thresholding in single precision.
-fn threshold_roughly(matrix: &Matrix, threshold: f64, out: &mut Matrix) -> Result<(), Error> {
-    *out = converted(&Nuclear::new(1.0)?.prox(converted(matrix), threshold as f32)?);
-    Ok(())
+/// Eq. 8 for `W`. `P` is its own polar factor, so it is a matrix that is known near `P + U`.
+fn update_projection_copy(
+    split: &mut Split<f64>,
+    projection: &Matrix,
+    step_error: f64,
+    precision: Precision,
+) -> Result<(), Error> {
+    let nearby = Nearby { matrix: projection, polar: projection, least: 1.0 };
+    let allowed = step_error * frobenius_norm(split.residual());
+    split.update_copy_with(projection, &mut |shifted, threshold, copy| {
+        if !nearby.threshold(shifted, threshold, allowed, copy) {
+            *copy = match precision {
+                Precision::Single => {
+                    converted(Nuclear::new(1.0)?.prox(converted(shifted), threshold as f32)?)
+                }
+                Precision::Double => Nuclear::new(1.0)?.prox(shifted, threshold)?,
+            };
+        }
+        Ok(())
+    })
 }
 
 fn largest_row_norm(matrix: &Matrix) -> f64 {

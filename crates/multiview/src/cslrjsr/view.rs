@@ -9,6 +9,7 @@ use nalgebra::DMatrix;
 
 use super::Matrix;
 use super::samples::Samples;
+use super::threshold::Thresholder;
 
 const ATOM_SWEEPS: usize = 2;
 
@@ -21,6 +22,7 @@ pub(super) struct View {
     pub codes: Matrix,
     /// `L`, the copy of `G` that is of low rank.
     pub low_rank: Split<f64>,
+    thresholder: Thresholder,
     /// Where its part of `Z` begins.
     first_column: usize,
     /// The first factor and the last term of Eq. 6, made ready for the next round.
@@ -33,7 +35,16 @@ impl View {
         let codes = Matrix::zeros(dictionary.ncols(), samples);
         let (low_rank, encoder, from_copies) =
             (Split::new(codes.shape(), rho), dictionary.clone(), codes.clone());
-        Self { dictionary, codes, low_rank, first_column, encoder, from_copies }
+        let thresholder = Thresholder::default();
+        Self { dictionary, codes, low_rank, thresholder, first_column, encoder, from_copies }
+    }
+
+    /// Eq. 5 for `L`. It may be off by the share `step_error` of the last residual.
+    pub fn update_low_rank_copy(&mut self, weight: f64, step_error: f64) -> Result<(), Error> {
+        let allowed = step_error * frobenius_norm(self.low_rank.residual());
+        self.low_rank.update_copy_with(&self.codes, &mut |shifted, step, copy| {
+            self.thresholder.apply(shifted, weight * step, allowed, copy)
+        })
     }
 
     /// The part of Eq. 6 that does not depend on `P`. With `K = (D'D + 2 rho I)^-1`, that equation
