@@ -17,7 +17,7 @@ use super::{Cslrjsr, CslrjsrModel, Matrix, Orthonormalisation, Residuals, Start}
 const REPRODUCIBLE_ROUNDS: usize = 12;
 /// After those, thresholding may be off by this share of its constraint's residual.
 const STEP_ERROR: f64 = 1e-2;
-/// The last rounds, in which the residual is within this factor of the tolerance, are exact again.
+/// The last rounds, in which the residual is within this factor of the tolerance, are in `f64` again.
 const ROUGH_MARGIN: f64 = 5.0;
 /// The largest rho whose threshold single precision resolves.
 const ROUGH_RHO: f64 = 5e5;
